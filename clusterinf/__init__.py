@@ -1,0 +1,29 @@
+"""Which clusters of correlated predictors matter, with the error rate held."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+# Public names load on first use, so that `clusterinf --help` imports nothing heavy.
+_HOMES = {
+    "InputError": "errors",
+    "Tree": "trees.tree",
+    "cluster_variables": "trees.clustering",
+}
+__all__ = sorted(_HOMES)
+
+if TYPE_CHECKING:
+    from clusterinf.errors import InputError as InputError
+    from clusterinf.trees.clustering import cluster_variables as cluster_variables
+    from clusterinf.trees.tree import Tree as Tree
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'clusterinf' has no attribute {name!r}")
+    return getattr(import_module(f"clusterinf.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

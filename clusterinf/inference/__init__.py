@@ -1,0 +1,1 @@
+"""Tests, error bounds and resampling, on prepared designs."""

@@ -1,0 +1,201 @@
+"""Everything a user passes about the rows, checked and aligned into one design."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from clusterinf.arrays import Floats, Ints, Mask
+from clusterinf.errors import InputError, check_choice, listed
+from clusterinf.families import Family
+from clusterinf.inputs.predictors import Predictors, column_chunks
+from clusterinf.inputs.response import Response, read_response
+from clusterinf.inputs.tables import Table, check_unique_names, encode, read_predictors
+
+MISSING_RULES = ("error", "drop", "impute")
+MIN_ROWS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    predictors: Predictors
+    response: Response
+    covariates: pd.DataFrame  # coded, in the user's units, without an intercept
+    adjusters: Floats  # orthogonal columns of mean square 1 that span the intercept and the covariates
+    groups: Ints | None  # each row's subject, numbered from 0
+    strata: Ints  # what every split balances, numbered from 0
+    rows: Ints  # positions in the user's X of the rows in use
+    notes: tuple[str, ...]
+
+    @property
+    def family(self) -> Family:
+        return self.response.family
+
+    @property
+    def n_rows(self) -> int:
+        return len(self.rows)
+
+    def take(self, rows: Ints) -> "Design":
+        """A subset of the rows, standardised afresh."""
+        covariates = self.covariates.iloc[rows]
+        return replace(
+            self,
+            predictors=self.predictors.take(rows),
+            response=replace(self.response, family=self.family.take(rows)),
+            covariates=covariates,
+            adjusters=span_with_intercept(covariates.to_numpy()),
+            groups=None if self.groups is None else np.unique(self.groups[rows], return_inverse=True)[1],
+            strata=self.strata[rows],
+            rows=self.rows[rows],
+        )
+
+
+def prepare(
+    X: Any,
+    y: Any,
+    family: str | None = None,
+    *,
+    covariates: Any = None,
+    groups: Any = None,
+    studies: Any = None,
+    offset: Any = None,
+    missing: str = "error",
+) -> Design:
+    """Check and align a user's data. Rows without a response are dropped and counted."""
+    table = read_predictors(X)
+    given = {"y": y, "covariates": covariates, "groups": groups, "studies": studies, "offset": offset}
+    aligned = {name: align(table, value, name) for name, value in given.items() if value is not None or name == "y"}
+    keep = ~aligned["y"].replace([np.inf, -np.inf], np.nan).isna().any(axis=1).to_numpy()
+    notes = [*table.notes, *_dropped(~keep, "no response")]
+
+    coded = _code_covariates(aligned.get("covariates"), keep)
+    keep, gap_notes = _settle_gaps(coded, keep, missing, "covariates")
+    predictors, keep, predictor_notes = usable_predictors(table, keep, missing)
+    notes += gap_notes + predictor_notes
+    rows = np.flatnonzero(keep)
+
+    response = read_response(aligned["y"].iloc[rows], family, _offset(aligned.get("offset"), rows))
+    covariate_frame = pd.DataFrame(coded.matrix[rows].astype(float), table.row_names[rows], coded.columns.names)
+    covariate_frame = covariate_frame.where(np.isfinite(covariate_frame))
+    covariate_frame = covariate_frame.fillna(covariate_frame.mean()).fillna(0)
+    strata = response.family.strata
+    if studies is not None:
+        study, names = _row_labels(aligned["studies"], rows, "studies")
+        indicators = {f"study={name}": (study == code).astype(float) for code, name in enumerate(names) if code}
+        covariate_frame = covariate_frame.assign(**indicators)
+        strata = np.unique(2 * study + strata, return_inverse=True)[1]
+    adjusters = span_with_intercept(covariate_frame.to_numpy())
+    _check_something_to_explain(response, adjusters)
+    subjects = None if groups is None else _row_labels(aligned["groups"], rows, "groups")[0]
+    return Design(predictors, response, covariate_frame, adjusters, subjects, strata, rows, tuple(notes))
+
+
+def prepare_predictors(X: Any, missing: str = "error") -> Predictors:
+    """The door for methods that take no response."""
+    table = read_predictors(X)
+    return usable_predictors(table, np.ones(len(table.matrix), bool), missing)[0]
+
+
+def usable_predictors(table: Table, keep: Mask, missing: str) -> tuple[Predictors, Mask, list[str]]:
+    keep, notes = _settle_gaps(table, keep, missing, "X")
+    if keep.sum() < MIN_ROWS:
+        raise InputError(" ".join([f"Only {keep.sum()} of {len(keep)} rows can be used.", *notes]))
+    predictors = Predictors.standardise(table.matrix, None if keep.all() else np.flatnonzero(keep), table.columns)
+    if predictors.constant.all():
+        raise InputError("Every column of X is constant, so none can explain anything.")
+    if predictors.constant.any():
+        notes.append(f"Constant, so never reported: {listed(table.columns.names[predictors.constant])}.")
+    return predictors, keep, notes
+
+
+def align(table: Table, value: Any, name: str) -> pd.DataFrame:
+    """`value` with a row for each row of X: matched by label if both carry labels, else by position."""
+    labelled = isinstance(value, pd.Series | pd.DataFrame)
+    if isinstance(value, np.ma.MaskedArray):
+        value = value.tolist()
+    try:
+        frame = pd.DataFrame(value).infer_objects()
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name} must hold a value for each row of X, not {type(value).__name__}.") from error
+    if labelled and table.index is not None and not frame.index.equals(table.index):
+        for labels in (table.index, table.row_names):
+            if labels.is_unique and frame.index.is_unique and labels.isin(frame.index).all():
+                return frame.loc[labels]
+        raise InputError(
+            f"X and {name} have different pandas indexes, so their rows cannot be matched: X has "
+            f"{listed(table.index, 3)}; {name} has {listed(frame.index, 3)}. Give them the same unique labels, "
+            f"or pass {name}.to_numpy() to pair rows by position."
+        )
+    if len(frame) != len(table.matrix):
+        raise InputError(f"X has {len(table.matrix)} rows, but {name} has {len(frame)}.")
+    return frame
+
+
+def span_with_intercept(columns: Floats) -> Floats:
+    n = len(columns)
+    varying = columns[:, np.ptp(columns, axis=0) > 0]
+    centred = varying - varying.mean(axis=0)
+    left, strength, _ = np.linalg.svd(centred / np.linalg.norm(centred, axis=0), full_matrices=False)
+    return np.column_stack([np.ones(n), np.sqrt(n) * left[:, strength > 1e-7]])
+
+
+def _code_covariates(frame: pd.DataFrame | None, keep: Mask) -> Table:
+    if frame is None:
+        frame = pd.DataFrame(index=range(len(keep)))
+    check_unique_names(frame, "covariates")
+    named = frame.rename(columns=lambda name: name if isinstance(name, str) else f"covariate {name}")
+    return Table(*encode(named, "covariates", every_level=False), None, frame.index)
+
+
+def _settle_gaps(table: Table, keep: Mask, missing: str, what: str) -> tuple[Mask, list[str]]:
+    """The rows that stay under the rule for missing values, and a note of what it did."""
+    check_choice("missing", missing, MISSING_RULES)
+    gaps_in_column, row_has_gap = np.zeros(table.matrix.shape[1], int), np.zeros(len(keep), bool)
+    if table.matrix.dtype.kind == "f":
+        for chunk in column_chunks(*table.matrix.shape):
+            gaps = ~np.isfinite(table.matrix[:, chunk]) & keep[:, None]
+            gaps_in_column[chunk] = gaps.sum(axis=0)
+            row_has_gap |= gaps.any(axis=1)
+    if not row_has_gap.any():
+        return keep, []
+    names = listed(table.columns.labels[np.unique(table.columns.variable[gaps_in_column > 0])])
+    if missing == "error":
+        raise InputError(
+            f"Missing or infinite values in {what}, in {row_has_gap.sum()} row(s) of column(s) {names}. "
+            'Use missing="drop" to leave those rows out, or missing="impute" to fill in column means.'
+        )
+    if missing == "impute":
+        return keep, [f"Filled {gaps_in_column.sum()} missing value(s) in {what} with column means: {names}."]
+    return keep & ~row_has_gap, _dropped(row_has_gap, f"missing values in {what} ({names})")
+
+
+def _dropped(rows: Mask, reason: str) -> list[str]:
+    return [f"Dropped {rows.sum()} row(s) with {reason}."] if rows.any() else []
+
+
+def _offset(frame: pd.DataFrame | None, rows: Ints) -> Floats:
+    if frame is None:
+        return np.zeros(len(rows))
+    offset = pd.to_numeric(frame.iloc[rows, 0], errors="coerce").to_numpy(float, na_value=np.nan)
+    if frame.shape[1] != 1 or not np.isfinite(offset).all():
+        raise InputError("offset must be one finite number for each row, such as the logarithm of its exposure.")
+    return offset
+
+
+def _row_labels(frame: pd.DataFrame, rows: Ints, name: str) -> tuple[Ints, pd.Index]:
+    codes, labels = pd.factorize(frame.iloc[rows, 0])
+    if frame.shape[1] != 1 or codes.min() < 0:
+        raise InputError(f"{name} must be one label for each row, with none missing.")
+    return codes, labels
+
+
+def _check_something_to_explain(response: Response, adjusters: Floats) -> None:
+    n, k = adjusters.shape
+    if n - k < MIN_ROWS - 1:
+        raise InputError(f"{n} rows are too few for {k - 1} covariate column(s).")
+    y = response.family.y
+    if y.ndim == 1:
+        centred = y - y.mean()
+        if np.linalg.norm(centred - adjusters @ (centred @ adjusters) / n) <= 1e-9 * np.linalg.norm(centred):
+            raise InputError(f"The covariates determine the response {response.name!r} exactly. Is it one of them?")

@@ -1,0 +1,108 @@
+"""The standardised predictors, as a view that never copies the user's whole matrix."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from clusterinf.arrays import Floats, Ints, Mask
+
+CHUNK_CELLS = 2**21
+# A spread this small beside the mean is rounding error.
+CONSTANT_SPREAD = 1e-14
+
+
+def column_chunks(n_rows: int, n_columns: int) -> Iterator[slice]:
+    width = max(CHUNK_CELLS // n_rows, 1)
+    return (slice(start, min(start + width, n_columns)) for start in range(0, n_columns, width))
+
+
+@dataclass(frozen=True, eq=False)
+class Columns:
+    """Which column of the matrix stands for which of the user's variables."""
+
+    labels: pd.Index  # one per variable
+    names: pd.Index  # one per column; an indicator column is "variable=level"
+    variable: Ints  # position in `labels` of each column's variable
+
+    @classmethod
+    def plain(cls, labels: pd.Index) -> "Columns":
+        return cls(labels, labels, np.arange(len(labels)))
+
+
+@dataclass(frozen=True, eq=False)
+class Predictors:
+    """Columns with mean 0 and variance 1 on the rows in use. Constant columns and missing cells read as 0."""
+
+    matrix: NDArray[Any]  # as the user gave it, in any real type, perhaps memory-mapped
+    rows: Ints | None  # the rows in use; None for all
+    columns: Columns
+    mean: Floats
+    scale: Floats  # infinite for a constant column
+    has_gaps: bool
+
+    @classmethod
+    def standardise(cls, matrix: NDArray[Any], rows: Ints | None, columns: Columns) -> "Predictors":
+        p = matrix.shape[1]
+        mean, scale, has_gaps = np.empty(p), np.empty(p), False
+        for chunk in column_chunks(*matrix.shape):
+            values = _read(matrix, rows, chunk)
+            mean[chunk] = values.mean(axis=1)
+            if not np.isfinite(mean[chunk]).all():
+                has_gaps = True
+                present = np.isfinite(values)
+                mean[chunk] = values.sum(axis=1, where=present) / np.maximum(present.sum(axis=1), 1)
+                values = np.where(present, values, mean[chunk, None])
+            values -= mean[chunk, None]
+            scale[chunk] = np.sqrt(np.einsum("ij,ij->i", values, values) / values.shape[1])
+        scale[scale <= CONSTANT_SPREAD * np.abs(mean)] = np.inf
+        return cls(matrix, rows, columns, mean, scale, has_gaps)
+
+    @property
+    def n_rows(self) -> int:
+        return len(self.matrix if self.rows is None else self.rows)
+
+    @property
+    def n_columns(self) -> int:
+        return self.matrix.shape[1]
+
+    @property
+    def constant(self) -> Mask:
+        return np.isinf(self.scale)
+
+    def values(self, columns: slice | Ints = slice(None)) -> Floats:
+        """The given columns, one in each row of a new C-ordered float64 array."""
+        values = _read(self.matrix, self.rows, columns)
+        values -= self.mean[columns, None]
+        if self.has_gaps:
+            values[~np.isfinite(values)] = 0
+        values /= self.scale[columns, None]
+        return values
+
+    def products(self, vectors: Floats) -> Floats:
+        """X' times a vector or an n x k matrix."""
+        return np.concatenate([self.values(chunk) @ vectors for chunk in column_chunks(self.n_rows, self.n_columns)])
+
+    def take(self, rows: Ints) -> "Predictors":
+        """A subset of the rows in use, standardised afresh."""
+        return Predictors.standardise(self.matrix, rows if self.rows is None else self.rows[rows], self.columns)
+
+    def twins(self) -> Ints:
+        """For each column, the first column that equals it up to scale and sign."""
+        probes = np.random.default_rng(0).standard_normal((self.n_rows, 3)) / np.sqrt(self.n_rows)
+        prints = self.products(probes)
+        prints *= np.sign(prints[:, :1])
+        order = np.argsort(prints[:, 0], kind="stable")
+        # Single precision keeps about seven digits of a rescaled copy.
+        differs = np.abs(np.diff(prints[order], axis=0, prepend=np.inf)).max(axis=1) > 1e-6
+        first = np.empty(self.n_columns, np.intp)
+        first[order] = np.minimum.reduceat(order, np.flatnonzero(differs))[np.cumsum(differs) - 1]
+        return first
+
+
+def _read(matrix: NDArray[Any], rows: Ints | None, columns: slice | Ints) -> Floats:
+    part = matrix[:, columns]
+    return np.array((part if rows is None else part[rows]).T, dtype=np.float64, order="C")

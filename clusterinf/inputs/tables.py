@@ -1,0 +1,157 @@
+"""Arrays and data frames become numeric matrices with labelled columns."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from pandas.api import types
+from scipy import sparse
+
+from clusterinf.errors import InputError, listed
+from clusterinf.inputs.predictors import Columns
+
+ROW_NAME_HEADER = re.compile(
+    r"|unnamed: \d+|id|[fi]id|index|row[._ ]?(names?|id)?|(sample|subject|patient)[._ ]?(id|name|no|number)?",
+    re.IGNORECASE,
+)
+# Fewer consecutive whole numbers than this may well be measurements.
+SHORTEST_ROW_COUNTER = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    matrix: NDArray[Any]  # a missing value is NaN
+    columns: Columns
+    index: pd.Index | None  # the pandas index, when there was one
+    row_names: pd.Index  # a sample-name column, else the index, else positions
+    notes: tuple[str, ...] = ()
+
+
+def read_predictors(X: Any) -> Table:
+    """The predictors. A column of sample names is set aside, and a categorical one becomes indicators."""
+    if sparse.issparse(X):
+        raise InputError("X is a sparse matrix. Pass X.toarray(); an int8 or float32 array is used without a copy.")
+    if not isinstance(X, pd.DataFrame):
+        return _from_array(X)
+    _check_shape(X.shape)
+    check_unique_names(X, "X")
+    naming = _row_name_columns(X)
+    if len(naming) == X.shape[1]:
+        raise InputError(f"X has no predictors, only row names in {listed(naming)}.")
+    matrix, columns = encode(X.drop(columns=naming) if naming else X, "X", every_level=True)
+    notes = tuple(f"Column {str(name)!r} names the rows and is not a predictor." for name in naming)
+    return Table(matrix, columns, X.index, pd.Index(X[naming[0]]) if naming else X.index, notes)
+
+
+def check_unique_names(frame: pd.DataFrame, what: str) -> None:
+    if frame.columns.has_duplicates:
+        repeated = frame.columns[frame.columns.duplicated()].unique()
+        raise InputError(f"{what} has repeated column names: {listed(repeated)}. Give each column its own name.")
+
+
+def encode(frame: pd.DataFrame, what: str, every_level: bool) -> tuple[NDArray[Any], Columns]:
+    """Numbers stay; text and categories become indicators, without the first level unless `every_level`."""
+    if all(map(_holds_numbers, set(frame.dtypes))):
+        return _numbers(frame), Columns.plain(frame.columns)
+    numeric = np.array([_holds_numbers(dtype) for dtype in frame.dtypes])
+    parts, names, variable = [_numbers(frame.loc[:, numeric])], list(frame.columns[numeric]), np.flatnonzero(numeric)
+    for position in np.flatnonzero(~numeric):
+        part, part_names = _encode_column(frame.iloc[:, position], what, every_level)
+        parts.append(part)
+        names += part_names
+        variable = np.append(variable, [position] * len(part_names))
+    order = np.argsort(variable, kind="stable")
+    return np.hstack(parts)[:, order], Columns(frame.columns, pd.Index(names)[order], variable[order])
+
+
+def as_numbers(column: pd.Series, what: str) -> pd.Series | None:
+    """The column as numbers, or None if it holds categories. Numbers with stray text among them are an error."""
+    if _holds_numbers(column.dtype):
+        return column.astype(float)
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return None
+    if not (types.is_object_dtype(column) or types.is_string_dtype(column)):
+        raise InputError(f"{what} has type {column.dtype}. Convert it to numbers or to categories.")
+    numbers = pd.to_numeric(column.astype(object), errors="coerce").astype(float)
+    stray = column[numbers.isna() & column.notna()]
+    if stray.empty:
+        return numbers
+    if numbers.count() > len(stray) and numbers.nunique() > 1:
+        raise InputError(
+            f"{what} holds numbers and also text: {listed(stray.unique(), 3)}. "
+            "Correct those cells, leave them empty, or make the column categorical."
+        )
+    return None
+
+
+def _from_array(X: Any) -> Table:
+    try:
+        matrix = np.asarray(X.astype(float).filled(np.nan) if np.ma.is_masked(X) else X)
+        if matrix.dtype.kind in "OUS":
+            matrix = matrix.astype(float)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"X must be a matrix of numbers or a data frame: {error}") from error
+    if matrix.dtype.kind not in "biuf":
+        raise InputError(f"X must hold real numbers, not {matrix.dtype}.")
+    _check_shape(matrix.shape)
+    return Table(matrix, Columns.plain(pd.RangeIndex(matrix.shape[1])), None, pd.RangeIndex(len(matrix)))
+
+
+def _check_shape(shape: tuple[int, ...]) -> None:
+    if len(shape) != 2 or 0 in shape:
+        raise InputError(f"X must have a row per sample and a column per predictor, but its shape is {shape}.")
+
+
+def _holds_numbers(dtype: Any) -> bool:
+    return types.is_numeric_dtype(dtype) and not types.is_complex_dtype(dtype)
+
+
+def _numbers(frame: pd.DataFrame) -> NDArray[Any]:
+    dtypes = set(frame.dtypes)
+    if dtypes and all(isinstance(dtype, np.dtype) for dtype in dtypes):
+        return frame.to_numpy(np.result_type(*dtypes))
+    return frame.to_numpy(float, na_value=np.nan)
+
+
+def _encode_column(column: pd.Series, what: str, every_level: bool) -> tuple[NDArray[Any], list[Any]]:
+    described = f"Column {str(column.name)!r} of {what}"
+    numbers = as_numbers(column, described)
+    if numbers is not None:
+        return numbers.to_numpy()[:, None], [column.name]
+    codes, levels = pd.factorize(column, sort=True)
+    if len(levels) > max(len(column) // 2, 2):
+        raise InputError(
+            f"{described} has {len(levels)} different labels in {len(column)} rows, such as {listed(levels[:2])}: "
+            "too many for categories. Remove it, or pass it as `groups` if it names subjects."
+        )
+    if len(levels) < 2:
+        return np.where(codes < 0, np.nan, 0).astype(np.float32)[:, None], [column.name]
+    kept = np.arange(0 if every_level and len(levels) > 2 else 1, len(levels))
+    indicators = np.where(codes[:, None] < 0, np.nan, codes[:, None] == kept).astype(np.float32)
+    return indicators, [f"{column.name}={level}" for level in levels[kept]]
+
+
+def _row_name_columns(X: pd.DataFrame) -> list[Any]:
+    is_text = {dtype: not _holds_numbers(dtype) for dtype in set(X.dtypes)}
+    suspect = np.array([is_text[dtype] for dtype in X.dtypes])
+    suspect |= [isinstance(name, str) and ROW_NAME_HEADER.fullmatch(name) is not None for name in X.columns]
+    if len(X) >= SHORTEST_ROW_COUNTER:
+        head = X.iloc[:2, ~suspect].to_numpy(float, na_value=np.nan)
+        suspect[~suspect] = (head[1] == head[0] + 1) & (X.iloc[-1, ~suspect].astype(float) == head[0] + len(X) - 1)
+    return [name for name in X.columns[suspect] if _names_rows(X[name])]
+
+
+def _names_rows(column: pd.Series) -> bool:
+    if column.hasnans or not column.is_unique:
+        return False
+    numbers = as_numbers(column, f"Column {str(column.name)!r} of X")
+    if numbers is None:
+        # Numbers written with decimal commas are all different too, but they are not names.
+        if column.astype(str).str.fullmatch(r"\s*[-+]?\d+(,\d+)?\s*").all():
+            raise InputError(f"Column {str(column.name)!r} of X holds numbers with commas. Convert it to numbers.")
+        return True
+    counts_rows = (np.diff(numbers) == 1).all()
+    return bool((numbers % 1 == 0).all() and (counts_rows or ROW_NAME_HEADER.fullmatch(str(column.name))))

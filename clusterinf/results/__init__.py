@@ -1,0 +1,1 @@
+"""Immutable results, in the labels that the user gave."""
