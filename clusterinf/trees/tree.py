@@ -35,6 +35,8 @@ class Tree:
     distance: str | None = None
     signs: Ints | None = None  # +1 or -1 per column, aligned at each merge; None until the tree has met data
     rows_seen: Ints | None = None  # rows of X whose response guided the merges
+    blocks: np.ndarray | None = None  # each column's block, under the user's label
+    positions: Floats | None = None  # each column's position in its block
 
     @classmethod
     def from_linkage(cls, linkage: Any, labels: Any = None) -> "Tree":
@@ -159,5 +161,6 @@ def match_tree(given: Any, columns: Columns) -> Tree:
         raise InputError(f"The tree has variables that X lacks: {listed(tree.labels[column_of_leaf < 0])}.")
     linkage = tree.linkage.copy()
     linkage[:, :2] = np.concatenate([column_of_leaf, np.arange(len(names), 2 * len(names))])[tree.children]
-    signs = None if tree.signs is None else tree.signs[np.argsort(column_of_leaf)]
-    return replace(tree, linkage=linkage, labels=names, signs=signs)
+    leaves = np.argsort(column_of_leaf)
+    signs, blocks, places = (None if old is None else old[leaves] for old in (tree.signs, tree.blocks, tree.positions))
+    return replace(tree, linkage=linkage, labels=names, signs=signs, blocks=blocks, positions=places)
