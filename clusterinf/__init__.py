@@ -10,11 +10,15 @@ _HOMES = {
     "InputError": "errors",
     "Tree": "trees.tree",
     "cluster_variables": "trees.clustering",
+    "stability_bound": "inference.bounds",
+    "aggregate_pvalues": "inference.aggregation",
 }
 __all__ = sorted(_HOMES)
 
 if TYPE_CHECKING:
     from clusterinf.errors import InputError as InputError
+    from clusterinf.inference.aggregation import aggregate_pvalues as aggregate_pvalues
+    from clusterinf.inference.bounds import stability_bound as stability_bound
     from clusterinf.trees.clustering import cluster_variables as cluster_variables
     from clusterinf.trees.tree import Tree as Tree
 
