@@ -37,10 +37,10 @@ def adaptive_quantile(p: Floats, gamma: float = 0.05) -> Floats:
 def cauchy(p: Floats) -> Floats:
     """Liu and Xie (2020). Approximately valid, for small p-values from jointly normal statistics.
 
-    A p-value of 1 would score minus infinity and veto all other splits, so each is capped at 1 - 1/B, and the
-    result is never below the smallest.
+    A p-value of 1 would score minus infinity and veto all other splits, so it counts as 1 - 1/B. The result is
+    never below the smallest p-value.
     """
-    capped = np.clip(p, 1e-300, 1 - 1 / max(len(p), 2))
+    capped = np.where(p < 1, np.maximum(p, 1e-300), 1 - 1 / max(len(p), 2))
     statistic = np.mean(1 / np.tan(np.pi * capped), axis=0)
     return np.clip(np.arctan2(1, statistic) / np.pi, np.minimum(p.min(axis=0), 1), 1)
 

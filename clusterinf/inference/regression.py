@@ -1,0 +1,125 @@
+"""An ordinary regression of the response on the covariates and a few more columns, in statsmodels."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import minimize
+
+from clusterinf.arrays import Floats, Ints, Mask
+from clusterinf.families import Family, fit_unpenalised
+from clusterinf.inputs.design import Design
+
+ALIASED = 1e-7  # share of a column's length that earlier columns leave unexplained
+EXTREME_UNITS = 1e5
+VANISHED_INFORMATION = 1e-6
+PRIOR_SD = 2.5  # of a standardised coefficient, used only where the likelihood has no maximum
+WIDEST_PREDICTOR = 200.0  # beyond this range, statsmodels' squared exponentials leave floating point
+
+
+def fit_regression(design: Design, columns: pd.DataFrame, robust: bool = False) -> Any:
+    """statsmodels' results (OLS, GLM or PHReg) for the response on an intercept, the covariates and `columns`.
+
+    `columns` has a row for each row of the design, in order. The covariance is a sandwich if `robust`, for counts,
+    and by subject if the design has groups. The results have two more attributes: `terms` gives the position in
+    `params` of each of `columns`, or -1 if earlier columns determine it and it was left out; `separated` says that
+    the likelihood has no maximum, so that a weak normal prior kept the estimates finite.
+    A Cox model has no intercept, so with no covariates and no columns there is nothing to fit, and None is returned.
+    """
+    import statsmodels.api as sm
+
+    family, groups = design.family, design.groups
+    exog = _model_matrix(design, columns)
+    kept = _unaliased(exog.to_numpy())
+    kept[0] = family.name != "cox"
+    if not kept.any():
+        return None
+    exog = exog.loc[:, kept]
+    sandwich: dict[str, Any] = {}
+    if groups is not None:
+        sandwich = {"cov_type": "cluster", "cov_kwds": {"groups": groups}, "use_t": True}
+    elif robust or family.name == "poisson":
+        sandwich = {"cov_type": "HC3", "use_t": True} if family.is_quadratic else {"cov_type": "HC0"}
+
+    separated = False
+    if family.is_quadratic:
+        endog = pd.Series(family.y - family.offset, exog.index, name=design.response.name)
+        results = sm.OLS(endog, exog).fit(**sandwich)
+    else:
+        start, separated = _finite_estimate(family, exog.to_numpy())
+        newton = {"method": "newton", "start_params": start, "maxiter": 0 if separated else 20}
+        newton["warn_convergence"] = False
+        if family.name == "cox":
+            subjects = np.arange(design.n_rows) if groups is None and robust else groups
+            results = _proportional_hazards(design, exog, subjects, newton)
+        else:
+            law = sm.families.Binomial() if family.name == "binomial" else sm.families.Poisson()
+            endog = pd.Series(family.y, exog.index, name=design.response.name)
+            offset = family.offset if family.offset.any() else None
+            results = sm.GLM(endog, exog, law, offset=offset).fit(**newton, **sandwich)
+    results.terms = np.where(kept, np.cumsum(kept) - 1, -1)[len(kept) - columns.shape[1] :]
+    results.separated = separated
+    return results
+
+
+def _model_matrix(design: Design, columns: pd.DataFrame) -> pd.DataFrame:
+    covariates = design.covariates.to_numpy(float, copy=True)
+    mean, spread = covariates.mean(axis=0), covariates.std(axis=0)
+    # statsmodels inverts the matrix as it stands, and would lose such columns to rounding.
+    extreme = (np.abs(mean) > EXTREME_UNITS * spread) | (spread > EXTREME_UNITS) | (spread < 1 / EXTREME_UNITS)
+    extreme &= np.ptp(covariates, axis=0) > 0
+    covariates[:, extreme] = (covariates[:, extreme] - mean[extreme]) / spread[extreme]
+    labels = [f"{name} (standardised)" if flag else name for name, flag in zip(design.covariates, extreme, strict=True)]
+    names: list[str] = []
+    for name in map(str, [*labels, *columns.columns, "const"]):
+        while name in names:
+            name += "_"
+        names.append(name)
+    matrix = np.column_stack([np.ones(design.n_rows), covariates, columns.to_numpy(float)])
+    return pd.DataFrame(matrix, design.covariates.index, [names[-1], *names[:-1]])
+
+
+def _unaliased(matrix: Floats) -> Mask:
+    """The columns that earlier ones do not determine, up to one fewer than there are rows."""
+    kept, basis = np.zeros(matrix.shape[1], bool), matrix[:, :0]
+    for position, column in enumerate(matrix.T):
+        rest = column - basis @ (column @ basis)
+        rest -= basis @ (rest @ basis)
+        if np.linalg.norm(rest) > ALIASED * np.linalg.norm(column) and basis.shape[1] < len(matrix) - 1:
+            kept[position], basis = True, np.column_stack([basis, rest / np.linalg.norm(rest)])
+    return kept
+
+
+def _finite_estimate(family: Family, exog: Floats) -> tuple[Floats, bool]:
+    """The maximum of the likelihood, or of the posterior if the data separate; and whether they do."""
+    n, has_intercept = len(exog), family.name != "cox"
+    # Fitting on orthogonal columns keeps collinearity from passing for separation.
+    basis, triangle = np.linalg.qr(exog if has_intercept else exog - exog.mean(axis=0))
+    basis, triangle = basis * np.sqrt(n), triangle / np.sqrt(n)
+    fit = fit_unpenalised(family, basis)
+    least_information = np.linalg.eigvalsh(basis.T @ family.hessian_times(fit.eta, basis))[0]
+    if least_information > VANISHED_INFORMATION and np.ptp(fit.eta) < WIDEST_PREDICTOR:
+        return np.linalg.solve(triangle, fit.coef), False
+    standardise = exog.std(axis=0)[:, None] * np.linalg.inv(triangle) / PRIOR_SD
+    precision = standardise.T @ standardise
+
+    def objective(coef: Floats) -> tuple[float, Floats]:
+        eta, pull = basis @ coef, precision @ coef
+        return family.loss(eta) + coef @ pull / 2, pull - family.derivatives(eta)[0] @ basis
+
+    while True:
+        coef = minimize(objective, np.zeros(len(triangle)), jac=True, method="BFGS").x
+        if np.ptp(basis @ coef) < WIDEST_PREDICTOR:
+            return np.linalg.solve(triangle, coef), True
+        precision *= 4
+
+
+def _proportional_hazards(design: Design, exog: pd.DataFrame, subjects: Ints | None, newton: dict[str, Any]) -> Any:
+    from statsmodels.duration.hazard_regression import PHReg
+
+    time, event = design.family.y.T
+    # Rows censored before the first event add nothing to the likelihood, and PHReg's sandwich makes NaN of them.
+    rows = time >= (0 if subjects is None else time[event == 1].min())
+    endog = pd.Series(time, exog.index, name=design.response.name)
+    model = PHReg(endog[rows], exog[rows], status=event[rows], offset=design.family.offset[rows], ties="breslow")
+    return model.fit(groups=None if subjects is None else subjects[rows], **newton)
