@@ -12,6 +12,8 @@ _HOMES = {
     "cluster_variables": "trees.clustering",
     "stability_bound": "inference.bounds",
     "aggregate_pvalues": "inference.aggregation",
+    "pcr_test": "procedures.pcr",
+    "hierarchical_test": "procedures.pcr",
 }
 __all__ = sorted(_HOMES)
 
@@ -19,6 +21,8 @@ if TYPE_CHECKING:
     from clusterinf.errors import InputError as InputError
     from clusterinf.inference.aggregation import aggregate_pvalues as aggregate_pvalues
     from clusterinf.inference.bounds import stability_bound as stability_bound
+    from clusterinf.procedures.pcr import hierarchical_test as hierarchical_test
+    from clusterinf.procedures.pcr import pcr_test as pcr_test
     from clusterinf.trees.clustering import cluster_variables as cluster_variables
     from clusterinf.trees.tree import Tree as Tree
 
