@@ -11,6 +11,7 @@ from scipy.cluster import hierarchy
 from clusterinf.arrays import Floats, Ints, Mask
 from clusterinf.errors import InputError, check_between, check_count, listed
 from clusterinf.inputs.predictors import Columns
+from clusterinf.trees.fingerprints import Fingerprints
 
 
 class Layout(NamedTuple):
@@ -37,6 +38,9 @@ class Tree:
     rows_seen: Ints | None = None  # rows of X whose response guided the merges
     blocks: np.ndarray | None = None  # each column's block, under the user's label
     positions: Floats | None = None  # each column's position in its block
+    fingerprints: Fingerprints | None = None  # of the rows of X, if `rows_seen` is set
+    n_opening: int = 0  # the first merges, which gather the indicator columns of each categorical variable
+    n_closing: int = 0  # the last merges, which only tie constant columns and blocks into one root
 
     @classmethod
     def from_linkage(cls, linkage: Any, labels: Any = None) -> "Tree":
@@ -112,27 +116,36 @@ class Tree:
         n_clusters: int | None = None,
         max_size: int | None = None,
         highest_jump: bool = False,
+        most_separated: bool = False,
     ) -> Ints:
         """A cluster number from 0 for each column, in order of first appearance.
 
         Two columns stay together only if every rule given allows it: merges up to `height`, the first merges that
-        leave `n_clusters`, clusters of at most `max_size`, or merges below the largest gap between successive heights.
+        leave `n_clusters`, clusters of at most `max_size`, merges below the largest gap between successive heights, or
+        merges below the highest one, where the closest two clusters are furthest apart. A categorical variable is never
+        divided, and the last three rules join no blocks and no constant columns.
         """
         p, heights = self.n_leaves, self.subtree_max(self.heights)
-        if height is None and n_clusters is None and max_size is None and not highest_jump:
-            raise InputError("Give cut() a height, n_clusters, max_size or highest_jump=True.")
+        if height is None and n_clusters is None and max_size is None and not (highest_jump or most_separated):
+            raise InputError("Give cut() a height, n_clusters, max_size, highest_jump=True or most_separated=True.")
+        first, stop = p + self.n_opening, 2 * p - 1 - self.n_closing
         merged = np.ones(2 * p - 1, bool)
         if height is not None:
             merged &= heights <= check_between("height", height, -np.inf, np.inf)
         if n_clusters is not None:
-            if check_count("n_clusters", n_clusters) > p:
-                raise InputError(f"n_clusters is {n_clusters}, but the tree has only {p} variables.")
+            if check_count("n_clusters", n_clusters) > p - self.n_opening:
+                raise InputError(f"n_clusters is {n_clusters}, but the tree has only {p - self.n_opening} variables.")
             merged[2 * p - n_clusters :] = False
         if max_size is not None:
             merged &= self.sizes <= check_count("max_size", max_size)
-        if highest_jump and p > 1:
-            levels = np.sort(heights[p - 1 :])
+        if max_size is not None or highest_jump or most_separated:
+            merged[stop:] = False
+        levels = np.sort(np.append(heights[first:stop], 0))
+        if highest_jump and first < stop:
             merged &= heights <= levels[np.diff(levels).argmax()]
+        if most_separated and levels[-1] > 0:
+            merged &= heights < levels[-1]
+        merged[:first] = True
         return pd.factorize(self.top_nodes(merged))[0]
 
     def top_nodes(self, merged: Mask) -> Ints:
@@ -163,4 +176,7 @@ def match_tree(given: Any, columns: Columns) -> Tree:
     linkage[:, :2] = np.concatenate([column_of_leaf, np.arange(len(names), 2 * len(names))])[tree.children]
     leaves = np.argsort(column_of_leaf)
     signs, blocks, places = (None if old is None else old[leaves] for old in (tree.signs, tree.blocks, tree.positions))
-    return replace(tree, linkage=linkage, labels=names, signs=signs, blocks=blocks, positions=places)
+    prints = tree.fingerprints and replace(tree.fingerprints, columns=column_of_leaf[tree.fingerprints.columns])
+    return replace(
+        tree, linkage=linkage, labels=names, signs=signs, blocks=blocks, positions=places, fingerprints=prints
+    )

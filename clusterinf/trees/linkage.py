@@ -1,0 +1,126 @@
+"""Agglomeration by the recurrence of Lance and Williams (1967), on a square matrix of distances.
+
+Writing a merge into a column of the matrix misses the cache at every row. So a merge writes only its own row, and
+any other row replays the merges that it has missed when it is next needed.
+"""
+
+import numpy as np
+from numba import njit
+
+from clusterinf.arrays import Floats, Ints
+from clusterinf.trees.merges import Merges
+
+SINGLE, COMPLETE, AVERAGE, MCQUITTY, MEDIAN, CENTROID, WARD = range(7)
+# hclust's names. Its ward.D2 is ward.D on squared distances.
+RULES = {
+    "average": AVERAGE,
+    "single": SINGLE,
+    "complete": COMPLETE,
+    "mcquitty": MCQUITTY,
+    "median": MEDIAN,
+    "centroid": CENTROID,
+    "ward.D": WARD,
+    "ward.D2": WARD,
+}
+
+
+def agglomerate(distances: Floats, rule: int, adjacent: bool, sizes: Ints | None = None) -> Merges:
+    """Merge the closest two clusters until cluster 0 holds them all. Overwrites `distances`.
+
+    With `adjacent`, only clusters that are next to each other in the matrix may merge.
+    """
+    p = len(distances)
+    np.fill_diagonal(distances, np.inf)
+    weights = np.ones(p) if sizes is None else sizes.astype(float)
+    pairs, records = np.zeros((p - 1, 2), np.uint32), np.zeros((p - 1, 3))
+    bounds = np.full(p, -0.0)  # the lowest rank, so that every cluster looks for its nearest first
+    ranks = distances.view(np.int64), bounds.view(np.int64)
+    sides = np.arange(p) + np.array([[-1], [1]])
+    _agglomerate(distances, bounds, *ranks, weights, rule, adjacent, sides, np.full((3, p), -1), pairs, records)
+    return Merges(pairs.astype(np.intp), records[:, 0])
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _agglomerate(
+    distances: Floats,
+    bounds: Floats,
+    distance_ranks: Ints,
+    bound_ranks: Ints,
+    sizes: Floats,
+    rule: int,
+    adjacent: bool,
+    sides: Ints,
+    state: Ints,
+    pairs: Ints,
+    records: Floats,
+) -> None:
+    """Each cluster keeps a lower bound on its distance to the older ones (as in Müllner 2011).
+
+    The smallest bound is a merge if its nearest cluster has not changed since; if it has, the bound is renewed.
+    The `ranks` are the same memory read as integers, which sort alike and whose minimum compiles to vector code.
+    """
+    p = len(distances)
+    nearest, replayed, changed = state[0], state[1], state[2]  # the last two hold numbers of merges
+    done = 0
+    while done < p - 1:
+        a = _first_smallest(bound_ranks)
+        b = nearest[a]
+        merging = b >= 0 and changed[b] <= replayed[a]
+        for k in (a, b if merging else a):
+            row = distances[k]
+            for m in range(replayed[k] + 1, done):
+                i, j = pairs[m, 0], pairs[m, 1]
+                row[i] = _combine(rule, row[i], row[j], records[m, 0], records[m, 1], records[m, 2], sizes[k])
+                row[j] = np.inf
+            replayed[k] = done - 1
+        if merging:
+            height = bounds[a]
+            if b < a:
+                a, b = b, a
+            row, other, size_a, size_b = distances[a], distances[b], sizes[a], sizes[b]
+            for k in range(p):
+                row[k] = _combine(rule, row[k], other[k], height, size_a, size_b, sizes[k])
+            row[a] = row[b] = bounds[b] = np.inf
+            pairs[done, 0], pairs[done, 1] = a, b
+            records[done, 0], records[done, 1], records[done, 2] = height, size_a, size_b
+            sizes[a] += size_b
+            replayed[a] = changed[a] = changed[b] = done
+            sides[1, a] = sides[1, b]
+            if sides[1, a] < p:
+                sides[0, sides[1, a]] = a
+            done += 1
+        if adjacent:
+            left, right = sides[0, a], sides[1, a]
+            b = left if right == p or (left >= 0 and distance_ranks[a, left] <= distance_ranks[a, right]) else right
+        else:
+            b = _first_smallest(distance_ranks[a])
+        nearest[a], bounds[a] = b, distances[a, b]
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _combine(rule: int, to_a: float, to_b: float, height: float, n_a: float, n_b: float, n_other: float) -> float:
+    """Another cluster's distance to the union of a and b."""
+    if rule == AVERAGE:
+        return (n_a * to_a + n_b * to_b) / (n_a + n_b)
+    if rule == SINGLE:
+        return to_a if to_a < to_b else to_b
+    if rule == COMPLETE:
+        return to_a if to_a > to_b else to_b
+    if rule == MCQUITTY:
+        return (to_a + to_b) / 2
+    if rule == MEDIAN:
+        return (to_a + to_b) / 2 - height / 4
+    if rule == CENTROID:
+        return (n_a * to_a + n_b * to_b - n_a * n_b * height / (n_a + n_b)) / (n_a + n_b)
+    return ((n_a + n_other) * to_a + (n_b + n_other) * to_b - n_other * height) / (n_a + n_b + n_other)
+
+
+@njit(cache=True, nogil=True)
+def _first_smallest(values: Ints) -> int:
+    smallest, first = values[0], len(values)
+    for k in range(len(values)):
+        smallest = values[k] if values[k] < smallest else smallest
+    for k in range(len(values)):
+        candidate = k if values[k] == smallest else len(values)
+        first = candidate if candidate < first else first
+    return first
