@@ -30,7 +30,8 @@ def complete_forest(clusters: Sequence[Ints]) -> Forest:
     that none of its children holds become one more child.
     """
     members: list[Ints] = []
-    parent, source = [], []
+    parent: list[int] = []
+    source: list[int] = []
     smallest_holder = np.full(max((cluster.max() for cluster in clusters), default=-1) + 1, -1)
     for position in np.argsort([-len(cluster) for cluster in clusters], kind="stable"):
         cluster = clusters[position]

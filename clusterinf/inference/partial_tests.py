@@ -109,11 +109,12 @@ class PartialTests:
     def _score_test(self, directions: Floats, others: Floats) -> Outcome:
         """Only the model without the tested columns is fitted, so the test survives their separating the data."""
         family, (n, k), df = self.family, others.shape, directions.shape[1]
+        eta: Floats = np.zeros(n)
+        curvature: Floats = np.ones(n)
         if family.is_quadratic:
             y = family.y - family.offset
-            residual, curvature = y - others @ ((y - y.mean()) @ others / n) - y.mean(), np.ones(n)
+            residual = y - y.mean() - others @ ((y - y.mean()) @ others / n)
             exhausted = np.linalg.norm(residual) <= 1e-12 * np.linalg.norm(y - y.mean())
-            eta = np.zeros(n)
         else:
             _, eta, loss = fit_unpenalised(family, others)
             residual, curvature = family.derivatives(eta)
