@@ -53,7 +53,7 @@ def principal_components(predictors: Predictors, members: Ints, k: int = 1, lead
             gram[below, above] = values(below) @ values(above).T
         squares, loadings = _leading(*_top_eigenpairs(gram, k))
     else:
-        gram = sum(part.T @ part for part in map(values, parts))
+        gram = sum((part.T @ part for part in map(values, parts)), np.zeros((n, n)))
         squares, directions = _leading(*_top_eigenpairs(gram, k))
         loadings = project(directions) / np.sqrt(squares)
 

@@ -63,7 +63,8 @@ class Distances:
             matrix[rows, others] = tile
             matrix[others, rows] = tile.T
         variable = self.predictors.columns.variable[columns]
-        for categorical in np.flatnonzero(np.bincount(variable) > 1):
+        codes, counts = np.unique(variable, return_counts=True)
+        for categorical in codes[counts > 1]:
             indicators = np.flatnonzero(variable == categorical)
             matrix[np.ix_(indicators, indicators)] = INSEPARABLE
         return matrix

@@ -67,10 +67,13 @@ def _agglomerate(
         b = nearest[a]
         merging = b >= 0 and changed[b] <= replayed[a]
         for k in (a, b if merging else a):
-            row = distances[k]
-            for m in range(replayed[k] + 1, done):
+            row, size = distances[k], sizes[k]
+            if done - replayed[k] > p // 16:
+                # The result is replaced below: a scan in order fetches the row far faster than the replay's jumps.
+                nearest[k] = _first_smallest(distance_ranks[k])
+            for m in range(np.uint32(replayed[k] + 1), np.uint32(done)):
                 i, j = pairs[m, 0], pairs[m, 1]
-                row[i] = _combine(rule, row[i], row[j], records[m, 0], records[m, 1], records[m, 2], sizes[k])
+                row[i] = _combine(rule, row[i], row[j], records[m, 0], records[m, 1], records[m, 2], size)
                 row[j] = np.inf
             replayed[k] = done - 1
         if merging:

@@ -1,6 +1,6 @@
 """Lists of merges that name each cluster by one of its columns, so that separate lists join without renumbering."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +9,11 @@ from clusterinf.arrays import Floats, Ints, Mask
 
 # The distance between indicator columns of one variable: below every real one, and too small to move any.
 INSEPARABLE = -1e-100
+
+
+def each_pair(pairs: Ints) -> Iterator[tuple[int, int]]:
+    """The rows of a two-column array. A list for each row would keep the garbage collector busy."""
+    return zip(*pairs.T.tolist(), strict=True)
 
 
 class Merges(NamedTuple):
@@ -37,11 +42,9 @@ class Merges(NamedTuple):
 
     def monotone(self) -> "Merges":
         """Each merge raised to the highest one below it."""
-        level: dict[int, float] = {}
-        heights = []
-        for (kept, absorbed), height in zip(self.pairs.tolist(), self.heights.tolist(), strict=True):
-            level[kept] = max(height, level.get(kept, height), level.get(absorbed, height))
-            heights.append(level[kept])
+        level, heights = [-np.inf] * (self.pairs.max(initial=0) + 1), self.heights.tolist()
+        for merge, (kept, absorbed) in enumerate(each_pair(self.pairs)):
+            heights[merge] = level[kept] = max(heights[merge], level[kept], level[absorbed])
         return Merges(self.pairs, np.array(heights))
 
     def lowest_first(self) -> "Merges":
@@ -51,18 +54,19 @@ class Merges(NamedTuple):
     def cluster_of(self, p: int) -> Ints:
         """The name of each column's cluster after the merges."""
         names = list(range(p))
-        for kept, absorbed in self.pairs[::-1].tolist():
+        for kept, absorbed in each_pair(self.pairs[::-1]):
             names[absorbed] = names[kept]
         return np.array(names)
 
     def to_scipy(self) -> Floats:
         p = len(self.pairs) + 1
-        node, size, rows = list(range(p)), [1] * p, []
-        for new, (kept, absorbed) in enumerate(self.pairs.tolist(), p):
+        node, size = list(range(p)), [1] * p
+        rows: list[int] = []
+        for new, (kept, absorbed) in enumerate(each_pair(self.pairs), p):
             size[kept] += size[absorbed]
             rows += node[kept], node[absorbed], 0, size[kept]
             node[kept] = new
-        linkage = np.array(rows, float).reshape(-1, 4)
+        linkage = np.array(rows, np.float64).reshape(-1, 4)
         linkage[:, :2].sort(axis=1)
         linkage[:, 2] = np.maximum(self.heights, 0)
         return linkage

@@ -1,6 +1,7 @@
 """A user's clusters, in any of their usual spellings, as arrays of column positions."""
 
 from collections.abc import Hashable, Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -60,7 +61,8 @@ def left_out(clusters: Sequence[Ints], columns: Columns) -> dict[Hashable, Ints]
 def members_of(codes: Ints) -> list[Ints]:
     """The positions that hold each of the codes 0, 1, ..., such as those of `Tree.cut`. Negative codes are skipped."""
     order = np.argsort(codes, kind="stable")
-    return np.split(order, np.cumsum(np.bincount(np.maximum(codes, -1) + 1, minlength=1)))[1:-1]
+    ends = np.cumsum(np.bincount(np.maximum(codes, -1) + 1, minlength=1))
+    return [order[start:stop] for start, stop in pairwise(ends.tolist())]
 
 
 def _from_labels(given: Any, columns: Columns) -> dict[Hashable, Ints]:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numba import njit
 from scipy import sparse
+from scipy.cluster.hierarchy import DisjointSet
 from scipy.sparse.csgraph import minimum_spanning_tree
 
 from clusterinf.arrays import Floats, Ints
@@ -100,14 +101,16 @@ def _offer_tile(tile: Floats, left: int, right: int, neighbours: Ints, strengths
 def _leaf_order(forest: sparse.coo_array) -> tuple[Ints, Floats]:
     """The leaves of a spanning forest's dendrogram in order, and the height at which each joins the one before."""
     p = forest.shape[0]
-    runs, gaps = [[leaf] for leaf in range(p)], np.full(p, np.inf)
-    for edge in np.argsort(forest.data, kind="stable").tolist():
-        longer, shorter = runs[forest.row[edge]], runs[forest.col[edge]]
-        if len(longer) < len(shorter):
-            longer, shorter = shorter, longer
-        gaps[shorter[0]] = forest.data[edge]
-        longer += shorter
-        for leaf in shorter:
-            runs[leaf] = longer
-    order = np.concatenate([run for leaf, run in enumerate(runs) if run[0] == leaf])
-    return order, gaps[order]
+    joined, last, following, gaps = DisjointSet(range(p)), list(range(p)), [-1] * p, np.full(p, np.inf)
+    edges = np.argsort(forest.data, kind="stable")
+    for a, b, length in zip(*(part[edges].tolist() for part in (forest.row, forest.col, forest.data)), strict=True):
+        ends = joined[a], joined[b]
+        joined.merge(a, b)
+        head, tail = ends if joined[a] == ends[0] else ends[::-1]
+        following[last[head]], last[head], gaps[tail] = tail, last[tail], length
+    order = []
+    for leaf in np.flatnonzero(np.isinf(gaps)).tolist():
+        while leaf >= 0:
+            order.append(leaf)
+            leaf = following[leaf]
+    return np.array(order), gaps[order]

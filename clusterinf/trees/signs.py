@@ -41,10 +41,11 @@ def _merge_leaves(
 ) -> int:
     n = values.shape[1]
     for k in range(len(leaves)):
-        node = leaves[k]
+        node, square = leaves[k], 0.0
         for i in range(n):
             open_sums[depth, i] = values[k, i]
-            squares[node] += values[k, i] ** 2
+            square += values[k, i] ** 2
+        squares[node] = square
         depth += 1
         while parent[node] >= 0 and stop[parent[node]] == stop[node]:
             depth -= 1
@@ -56,8 +57,10 @@ def _merge_leaves(
                 sign = -1.0
                 flips[start[node]] += 1
                 flips[stop[node]] += 1
-            node = parent[node]
+            node, square = parent[node], 0.0
+            left, right = open_sums[depth - 1], open_sums[depth]
             for i in range(n):
-                open_sums[depth - 1, i] += sign * open_sums[depth, i]
-                squares[node] += open_sums[depth - 1, i] ** 2
+                left[i] += sign * right[i]
+                square += left[i] ** 2
+            squares[node] = square
     return depth

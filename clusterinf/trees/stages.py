@@ -1,4 +1,4 @@
-"""The linkage of one block: exact where its distance matrix is affordable, else in two stages."""
+"""The linkage of one block: exact where its distance matrix is affordable, else in stages."""
 
 from math import isqrt
 
@@ -12,33 +12,54 @@ from clusterinf.trees.partition import members_of
 from clusterinf.trees.pieces import consecutive_pieces, correlated_pieces
 
 ALWAYS_EXACT = 2048
-EXACT_PAIRS = 10_000**2  # shared by the blocks in proportion to their sizes, as is WIDEST_PIECE
-NARROWEST_PIECE, WIDEST_PIECE = 512, 5000
+# These three hold for a single block. Several blocks share the effort, in proportion to their sizes.
+EXACT_PAIRS = 10_000**2
+WIDEST_PIECE = 5000
+SHRINK = 2.2
+NARROWEST_PIECE = 512
 SAMPLE_PER_SUBTREE = 4
 
 
 def link_block(distances: Distances, columns: Ints, rule: int, adjacent: bool) -> Merges:
     size, p = len(columns), distances.predictors.n_columns
     if size <= ALWAYS_EXACT or (size * p <= EXACT_PAIRS and not adjacent):
-        merges = agglomerate(distances.among(columns), rule, adjacent).renamed(columns)
-        return merges.monotone() if adjacent else merges
-    width = max(NARROWEST_PIECE, 2 * isqrt(size) if adjacent else WIDEST_PIECE * size // p)
-    return link_in_two_stages(distances, columns, rule, adjacent, width)
+        merges = agglomerate(distances.among(columns), rule, adjacent)
+        return (merges.monotone() if adjacent else merges).renamed(columns)
+    if adjacent:
+        return link_in_stages(distances, columns, rule, True, max(NARROWEST_PIECE, 2 * isqrt(size)), np.inf)
+    width = max(NARROWEST_PIECE, WIDEST_PIECE * size // p)
+    return link_in_stages(distances, columns, rule, False, width, SHRINK * p / size)
 
 
-def link_in_two_stages(distances: Distances, columns: Ints, rule: int, adjacent: bool, width: int) -> Merges:
-    """Link within pieces of `width` columns, keep the lowest merges until `width` subtrees remain, and link those."""
-    predictors = distances.predictors
-    pieces = (consecutive_pieces if adjacent else correlated_pieces)(predictors, columns, width)
-    within = Merges.chain(agglomerate(distances.among(piece), rule, adjacent).renamed(piece) for piece in pieces)
+def link_in_stages(distances: Distances, columns: Ints, rule: int, adjacent: bool, width: int, shrink: float) -> Merges:
+    """Each stage links the subtrees so far within pieces of `width`, and keeps the lowest of all those merges.
+
+    It keeps enough to divide the number of subtrees by `shrink`, or to leave one piece for the last stage.
+    """
+    predictors, size = distances.predictors, len(columns)
     place = np.zeros(predictors.n_columns, np.intp)
-    place[columns] = np.arange(len(columns))
-    within = within.renamed(place).lowest_first()
-    lower = within.take(np.arange(len(within.heights)) < max(len(columns) - width, (within.heights < 0).sum()))
-    names, subtree = np.unique(lower.cluster_of(len(columns)), return_inverse=True)
-    between = _between_subtrees(distances, [columns[members] for members in members_of(subtree)], rule)
-    upper = agglomerate(between, rule, adjacent, np.bincount(subtree)).renamed(names)
-    return Merges.chain([lower, upper]).monotone().renamed(columns)
+    place[columns] = np.arange(size)
+    divide = consecutive_pieces if adjacent else correlated_pieces
+    done = Merges.chain([])
+
+    def link(piece: Ints, subtree_of: Ints, members: list[Ints] | None) -> Merges:
+        if members is None:
+            return agglomerate(distances.among(piece), rule, adjacent).renamed(place[piece])
+        subtrees = [columns[members[subtree]] for subtree in subtree_of[place[piece]]]
+        sizes = np.array([len(subtree) for subtree in subtrees])
+        return agglomerate(_between_subtrees(distances, subtrees, rule), rule, adjacent, sizes).renamed(place[piece])
+
+    while (count := size - len(done.heights)) > 1:
+        names, subtree_of = np.unique(done.cluster_of(size), return_inverse=True)
+        members = members_of(subtree_of) if count < size else None
+        # A subtree goes into a piece by the column that names it.
+        pieces = divide(predictors, columns[names], width) if count > width else [columns[names]]
+        merges = Merges.chain(link(piece, subtree_of, members) for piece in pieces).lowest_first()
+        if len(pieces) > 1:
+            kept = max(count - max(width, int(count / shrink)), (merges.heights < 0).sum())
+            merges = Merges(merges.pairs[:kept], merges.heights[:kept])
+        done = Merges.chain([done, merges])
+    return done.monotone().renamed(columns)
 
 
 def _between_subtrees(distances: Distances, subtrees: list[Ints], rule: int) -> Floats:

@@ -1,5 +1,6 @@
 """The one tree type."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -12,6 +13,7 @@ from clusterinf.arrays import Floats, Ints, Mask
 from clusterinf.errors import InputError, check_between, check_count, listed
 from clusterinf.inputs.predictors import Columns
 from clusterinf.trees.fingerprints import Fingerprints
+from clusterinf.trees.merges import each_pair
 
 
 class Layout(NamedTuple):
@@ -83,7 +85,7 @@ class Tree:
     @cached_property
     def sizes(self) -> Ints:
         sizes = [1] * self.n_leaves
-        for left, right in self.children.tolist():
+        for left, right in each_pair(self.children):
             sizes.append(sizes[left] + sizes[right])
         return np.array(sizes)
 
@@ -91,8 +93,8 @@ class Tree:
     def layout(self) -> Layout:
         p, sizes = self.n_leaves, self.sizes.tolist()
         start, parent = [0] * len(sizes), [-1] * len(sizes)
-        for node, pair in reversed(list(enumerate(self.children.tolist(), p))):
-            large, small = pair if sizes[pair[0]] >= sizes[pair[1]] else pair[::-1]
+        for node, (left, right) in self._from_root():
+            large, small = (left, right) if sizes[left] >= sizes[right] else (right, left)
             start[large], start[small] = start[node], start[node] + sizes[large]
             parent[large] = parent[small] = node
         return Layout(np.argsort(start[:p]), np.array(start), start + self.sizes, np.array(parent))
@@ -105,7 +107,7 @@ class Tree:
     def subtree_max(self, values: Any) -> Any:
         """For each node, the largest of `values` at it and below it."""
         largest = values.tolist()
-        for node, (left, right) in enumerate(self.children.tolist(), self.n_leaves):
+        for node, (left, right) in enumerate(each_pair(self.children), self.n_leaves):
             largest[node] = max(largest[node], largest[left], largest[right])
         return np.array(largest)
 
@@ -151,10 +153,14 @@ class Tree:
     def top_nodes(self, merged: Mask) -> Ints:
         """Each column's highest ancestor among `merged`, a set of nodes that is closed downwards."""
         top = list(range(len(merged)))
-        for node, (left, right) in reversed(list(enumerate(self.children.tolist(), self.n_leaves))):
+        for node, (left, right) in self._from_root():
             if merged[node]:
                 top[left] = top[right] = top[node]
         return np.array(top[: self.n_leaves])
+
+    def _from_root(self) -> Iterator[tuple[int, tuple[int, int]]]:
+        """Each merged node with its children, parents first."""
+        return zip(reversed(range(self.n_leaves, 2 * self.n_leaves - 1)), each_pair(self.children[::-1]), strict=True)
 
 
 def match_tree(given: Any, columns: Columns) -> Tree:
@@ -175,8 +181,7 @@ def match_tree(given: Any, columns: Columns) -> Tree:
     linkage = tree.linkage.copy()
     linkage[:, :2] = np.concatenate([column_of_leaf, np.arange(len(names), 2 * len(names))])[tree.children]
     leaves = np.argsort(column_of_leaf)
-    signs, blocks, places = (None if old is None else old[leaves] for old in (tree.signs, tree.blocks, tree.positions))
+    per_leaf: dict[str, Any] = {"signs": tree.signs, "blocks": tree.blocks, "positions": tree.positions}
+    moved = {field: values[leaves] for field, values in per_leaf.items() if values is not None}
     prints = tree.fingerprints and replace(tree.fingerprints, columns=column_of_leaf[tree.fingerprints.columns])
-    return replace(
-        tree, linkage=linkage, labels=names, signs=signs, blocks=blocks, positions=places, fingerprints=prints
-    )
+    return replace(tree, linkage=linkage, labels=names, fingerprints=prints, **moved)

@@ -15,7 +15,7 @@ from tests.trees.designs import LINKAGES, block_design, node_heights, same_parti
 
 
 @pytest.fixture
-def two_stages(monkeypatch):
+def force_stages(monkeypatch):
     """Calling it makes small inputs take the route of large ones."""
 
     def shrink():
@@ -71,10 +71,10 @@ def test_blocks_and_positions_follow_their_columns():
 
 
 @pytest.mark.parametrize("method", ["average", "single", "complete", "centroid", "ward.D", "ward.D2"])
-def test_two_stages_equal_one_on_separated_clusters(method, two_stages):
+def test_stages_equal_the_exact_tree_on_separated_clusters(method, force_stages):
     X = block_design(200, 64, 4, 0.9)[:, np.random.default_rng(0).permutation(256)]
     expected = node_heights(cluster_variables(X, method))
-    two_stages()
+    force_stages()
     found = node_heights(cluster_variables(X, method))
     assert found.keys() == expected.keys()
     if method != "centroid":  # whose inversions are levelled
@@ -83,9 +83,9 @@ def test_two_stages_equal_one_on_separated_clusters(method, two_stages):
 
 @pytest.mark.parametrize("adjacent", [False, True])
 @pytest.mark.parametrize("size", [3, 25, 150])
-def test_two_stages_find_clusters_of_any_size(size, adjacent, two_stages):
+def test_stages_find_clusters_of_any_size(size, adjacent, force_stages):
     order = np.random.default_rng(1).permutation(600)
-    two_stages()
+    force_stages()
     tree = cluster_variables(block_design(150, 600 // size, size)[:, order], positions=order if adjacent else None)
     assert same_partition(tree.cut(0.5), order // size)
     assert hierarchy.is_monotonic(tree.linkage)
@@ -94,10 +94,10 @@ def test_two_stages_find_clusters_of_any_size(size, adjacent, two_stages):
 
 @pytest.mark.parametrize("positions", [None, range(303)])
 @pytest.mark.parametrize("method", LINKAGES)
-def test_two_stages_keep_categories_whole(method, positions, two_stages):
+def test_stages_keep_categories_whole(method, positions, force_stages):
     frame = with_categories(block_design(200, 100, 3))
     frame["x150"] = np.resize([f"level {k}" for k in range(90)], 200)
-    two_stages()
+    force_stages()
     tree = cluster_variables(frame, method, positions=positions)
     assert same_partition(tree.cut(n_clusters=303), [name.split("=")[0] for name in tree.labels])
     assert hierarchy.is_valid_linkage(tree.linkage)

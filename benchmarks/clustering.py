@@ -1,0 +1,150 @@
+"""Speed, memory and fidelity of the trees: `python -m benchmarks.clustering speed|scale|fidelity [FILE ...]`.
+
+Each FILE is a CSV file with the response first. Times are CPU seconds on one thread.
+"""
+
+import argparse
+import resource
+import subprocess
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from multiprocessing import get_context
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.metrics import adjusted_rand_score
+from threadpoolctl import threadpool_limits
+
+from clusterinf import Tree, cluster_variables
+from clusterinf.inputs.design import prepare_predictors
+from clusterinf.trees.clustering import build_tree
+from clusterinf.trees.distances import Distances, named_distance
+from clusterinf.trees.linkage import AVERAGE, agglomerate
+from clusterinf.trees.stages import SHRINK, link_in_stages
+
+FASTCLUSTER = """
+X <- scale(read.csv(commandArgs(TRUE), row.names = 1))
+cat(min(replicate(3, sum(system.time(fastcluster::hclust(dist(t(X)), "average"))[1:2]))))
+"""
+# Rows, columns, blocks, and whether positions are given.
+SCALE_CASES = [
+    (1000, 20_000, 20, True),
+    (1000, 200_000, 20, True),
+    (1000, 20_000, 20, False),
+    (1000, 200_000, 20, False),
+    (100, 10_000, 1, False),
+    (100, 50_000, 1, False),
+    (1000, 50_000, 1, False),
+    (100, 100_000, 1, False),
+    (2000, 2000, 1, False),
+    (20_000, 2000, 1, False),
+]
+
+
+def cpu_seconds(function, *arguments, repeats=5, **options):
+    times = []
+    for _ in range(repeats):
+        start = time.process_time()
+        function(*arguments, **options)
+        times.append(time.process_time() - start)
+    return min(times)
+
+
+def correlated(n, p, rho):
+    """Blocks of ten equicorrelated columns."""
+    rng = np.random.default_rng(0)
+    shared = rng.standard_normal((n, p // 10)).repeat(10, axis=1)
+    return np.sqrt(rho) * shared + np.sqrt(1 - rho) * rng.standard_normal((n, p))
+
+
+def genotypes(n, p):
+    """Runs of ten SNPs that copy one genotype, with a tenth of the cells drawn afresh."""
+    rng, X = np.random.default_rng(0), np.empty((n, p), np.int8)
+    for row in X:
+        row[:] = rng.binomial(2, 0.3, p // 10).repeat(10)
+        fresh = rng.integers(p, size=p // 10)
+        row[fresh] = rng.binomial(2, 0.3, len(fresh))
+    return X
+
+
+def fastcluster_seconds(X):
+    with tempfile.TemporaryDirectory() as folder:
+        X.to_csv(path := Path(folder) / "X.csv")
+        return float(subprocess.check_output(["Rscript", "-e", FASTCLUSTER, path], timeout=600))
+
+
+def speed(data):
+    for name, X in {"100 x 500": correlated(100, 500, 0.7), **data}.items():
+        row = {"data": name, "build_tree": cpu_seconds(build_tree, prepare_predictors(X))}
+        row |= {
+            distance: cpu_seconds(cluster_variables, X, "average", distance)
+            for distance in ("correlation", "euclidean")
+        }
+        yield row | ({"dist + fastcluster": fastcluster_seconds(X)} if name in data else {})
+    designs = {f"100 x 1000, rho {rho}": correlated(100, 1000, rho) for rho in (0, 0.5, 0.9, 0.99)}
+    for name, X in (designs | {f"{name}, 1000 columns": X.iloc[:, :1000] for name, X in data.items()}).items():
+        yield {"data": name} | {
+            label: cpu_seconds(cluster_variables, X, method)
+            for label, method in {"correlation": "average", "canonical": "canonical"}.items()
+        }
+
+
+def scale_case(n, p, n_blocks, ordered):
+    threadpool_limits(1)
+    X = genotypes(n, p)
+    cluster_variables(genotypes(20, 12_000), blocks=np.arange(12_000) // 9000)  # loads the compiled kernels
+    start = time.process_time()
+    tree = cluster_variables(X, blocks=np.arange(p) * n_blocks // p, positions=np.arange(p) if ordered else None)
+    return {
+        "seconds": time.process_time() - start,
+        "peak MB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024,
+        "Rand index": adjusted_rand_score(np.arange(p) // 10, tree.cut(0.5)),
+    }
+
+
+def scale(_):
+    """Each case in a new process, whose peak includes Python and X."""
+    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
+        for case in SCALE_CASES:
+            described = dict(zip(("rows", "columns", "blocks", "positions"), case, strict=True))
+            yield described | pool.submit(scale_case, *case).result()
+
+
+def fidelity(data):
+    """Stages, forced on data small enough for the exact tree, beside the effect of leaving out one row."""
+    for name, X in data.items():
+        predictors, columns = prepare_predictors(X), np.arange(X.shape[1])
+        distances = Distances(predictors, named_distance("correlation", len(X)))
+        for adjacent in (False, True):
+            trees = {"exact": agglomerate(distances.among(columns), AVERAGE, adjacent)}
+            fewer = replace(distances, predictors=predictors.take(np.arange(1, len(X))))
+            trees["exact, less one row"] = agglomerate(fewer.among(columns), AVERAGE, adjacent)
+            for k in (4, 10):
+                shrink = np.inf if adjacent else SHRINK
+                trees[f"pieces of 1/{k}"] = link_in_stages(
+                    distances, columns, AVERAGE, adjacent, len(columns) // k, shrink
+                )
+            trees = {label: Tree.from_linkage(merges.lowest_first().to_scipy()) for label, merges in trees.items()}
+            exact = trees.pop("exact")
+            for label, tree in trees.items():
+                indices = {f"Rand at {h}": adjusted_rand_score(exact.cut(h), tree.cut(h)) for h in (0.1, 0.2, 0.4, 0.5)}
+                yield {"data": name, "positions": adjacent, "tree": label} | indices
+
+
+def main():
+    parts = {part.__name__: part for part in (speed, scale, fidelity)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=parts)
+    parser.add_argument("files", nargs="*", type=Path)
+    arguments = parser.parse_args()
+    data = {path.name.split(".")[0]: pd.read_csv(path).iloc[:, 1:] for path in arguments.files}
+    with threadpool_limits(1):
+        rows = pd.DataFrame(parts[arguments.part](data))
+    print(rows.to_string(index=False, na_rep="", float_format="{:.4g}".format))
+
+
+if __name__ == "__main__":
+    main()
