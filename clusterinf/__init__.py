@@ -14,11 +14,13 @@ _HOMES = {
     "aggregate_pvalues": "inference.aggregation",
     "pcr_test": "procedures.pcr",
     "hierarchical_test": "procedures.pcr",
+    "read_table": "files.reader",
 }
 __all__ = sorted(_HOMES)
 
 if TYPE_CHECKING:
     from clusterinf.errors import InputError as InputError
+    from clusterinf.files.reader import read_table as read_table
     from clusterinf.inference.aggregation import aggregate_pvalues as aggregate_pvalues
     from clusterinf.inference.bounds import stability_bound as stability_bound
     from clusterinf.procedures.pcr import hierarchical_test as hierarchical_test

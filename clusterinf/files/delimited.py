@@ -1,0 +1,157 @@
+"""CSV, TSV and their relatives. The first lines settle the dialect, and pandas parses the rest."""
+
+import bz2
+import csv
+import gzip
+import io
+import lzma
+import re
+import zipfile
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from itertools import islice
+from pathlib import Path
+from typing import Any, TextIO
+
+import pandas as pd
+
+from clusterinf.errors import InputError, listed
+from clusterinf.files.cells import MISSING, header_row, holds_names, name_columns, reads_as_number
+
+DELIMITERS = "\t;|,"  # a tie goes to the earlier, since commas also occur inside cells
+HEAD_LINES = 60
+HEAD_CHARACTERS = 2**20
+FEWEST_HEAD_LINES = 12
+SAMPLE_CELLS = 500
+DECOMPRESSORS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+# Before 3.1, pandas' default parser can miss a number's last digit.
+EXACT: dict[str, Any] = (
+    {} if tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1) else {"float_precision": "round_trip"}
+)
+
+
+def read_delimited(path: Path, transpose: bool, decimal: str | None, encoding: str) -> pd.DataFrame:
+    with _open_text(path, encoding) as text:
+        head = _head(text)
+    delimiter = _delimiter(head)
+    rows = list(_records(head, delimiter))
+    start = header_row(rows)
+    header, sample = [cell.strip() for cell in rows[start]], [row for row in rows[start + 1 :] if any(row)]
+    width = max(len(header), _usual_width(sample))
+    if width == len(header) + 1 and any(row[-1] for row in sample):
+        header.insert(0, "")  # R leaves row names without a heading
+    decimal = decimal or _decimal_mark(sample, delimiter)
+    if sample and len(sample[0]) > width:  # pandas would take the surplus for an index
+        _check_widths(path, encoding, delimiter, start, width)
+
+    typed = [position for position, name in enumerate(header) if position == 0 or holds_names(position, name)]
+    with _open_text(path, encoding) as text:
+        next(islice(_records(text, delimiter), start, None))
+        try:
+            body = pd.read_csv(
+                text,
+                sep=r"\s+" if delimiter == " " else delimiter,
+                names=range(width),
+                dtype=dict.fromkeys(typed, object),
+                decimal=decimal,
+                na_values=dict.fromkeys(range(1, width), MISSING) if transpose else MISSING,  # a variable can be NA
+                keep_default_na=False,
+                skipinitialspace=True,
+                low_memory=False,
+                **EXACT,
+            ).copy()  # joins thousands of one-column blocks, which makes every later step quick
+        except pd.errors.ParserError:
+            _check_widths(path, encoding, delimiter, start, width)
+            raise
+    if body.iloc[:, -1].hasnans:  # pandas pads a short row in silence
+        _check_widths(path, encoding, delimiter, start, _usual_width(sample))
+    return name_columns(header, body, decimal, transpose)
+
+
+@contextmanager
+def _open_text(path: Path, encoding: str) -> Iterator[TextIO]:
+    with ExitStack() as stack:
+        if path.suffix.lower() == ".zip":
+            archive = stack.enter_context(zipfile.ZipFile(path))
+            names = [name for name in archive.namelist() if not name.endswith("/") and not name.startswith("__MACOSX")]
+            if len(names) != 1:
+                raise InputError(f"the archive must hold one file, but holds {listed(names) or 'none'}")
+            stream = archive.open(names[0])
+        else:
+            stream = DECOMPRESSORS.get(path.suffix.lower(), open)(path, "rb")
+        yield stack.enter_context(io.TextIOWrapper(stream, encoding))
+
+
+def _head(text: TextIO) -> list[str]:
+    lines, characters = [], 0
+    for line in islice(text, HEAD_LINES):
+        lines.append(line)
+        characters += len(line)
+        if characters > HEAD_CHARACTERS and len(lines) >= FEWEST_HEAD_LINES:
+            break
+    if any("\0" in line for line in lines):
+        raise UnicodeError("it has zero bytes")
+    return lines
+
+
+def _records(lines: Iterable[str], delimiter: str) -> Any:
+    if delimiter == " ":
+        lines = (line.strip() + "\n" for line in lines)
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+
+
+def _usual_width(rows: list[list[str]]) -> int:
+    return Counter(map(len, rows)).most_common(1)[0][0] if rows else 0
+
+
+def _delimiter(head: list[str]) -> str:
+    """Spaces are common inside cells, so they must do better than any other delimiter in both respects."""
+    best = max(DELIMITERS, key=lambda delimiter: _aptness(head, delimiter))
+    (numbers, lines), (spaced_numbers, spaced_lines) = _aptness(head, best), _aptness(head, " ")
+    return " " if spaced_numbers >= numbers and spaced_lines > lines else best
+
+
+def _aptness(head: list[str], delimiter: str) -> tuple[int, int]:
+    """How many numbers this delimiter sets free; then how many lines it splits into the usual number of cells, or
+    into one fewer like R's header.
+    """
+    rows = []
+    for line in head:
+        with suppress(csv.Error):  # a wide line that stays one cell is too long for csv
+            rows.append(next(_records([line], delimiter)))
+    rows = [row for row in rows if len(row) > 1]
+    width = _usual_width(rows)
+    regular = sum(width - 1 <= len(row) <= width for row in rows)
+    cells = [cell for row in rows for cell in row[:SAMPLE_CELLS]]
+    return sum(map(reads_as_number, cells)), regular
+
+
+def _decimal_mark(rows: list[list[str]], delimiter: str) -> str:
+    """The mark that most cells show beyond doubt. 1,234 alone could be a thousand or one."""
+    cells = "\n".join(cell.strip() for row in rows for cell in row[:SAMPLE_CELLS])
+    certain, doubtful = {}, {}
+    for mark in ".,":
+        numbers = re.findall(rf"^[-+]?\d*[{mark}]\d+(?:[eE][-+]?\d+)?$", cells, re.MULTILINE)
+        doubtful[mark] = list(filter(re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}").fullmatch, numbers))
+        certain[mark] = len(numbers) - len(doubtful[mark])
+    if any(certain.values()):
+        return max(certain, key=certain.__getitem__)
+    usual, other = ",." if delimiter == ";" else ".,"
+    if doubtful[other]:
+        raise InputError(
+            f"in {doubtful[other][0]!r} the {other!r} could mark decimals or thousands. "
+            f"Use decimal='{other}', or save the numbers without thousands separators"
+        )
+    return usual
+
+
+def _check_widths(path: Path, encoding: str, delimiter: str, header_position: int, width: int) -> None:
+    with _open_text(path, encoding) as text:
+        records = _records(text, delimiter)
+        for row in islice(records, header_position + 1, None):
+            if len(row) != width and any(cell.strip() for cell in row):
+                raise InputError(
+                    f"line {records.line_num}, which starts with {row[0][:30]!r}, has {len(row)} cell(s) where "
+                    f"other rows have {width}"
+                )
