@@ -112,6 +112,8 @@ def test_transposed_files(saved, tmp_path):
     named = CLEAN.set_index("sample").rename_axis(None)
     for corner in ("gene", "", False):
         assert_same(read_table(saved(named.T.to_csv(index_label=corner)), transpose=True), named)
+    commas = named.T.to_csv(sep=";").replace(".", ",")
+    assert_same(read_table(saved(commas), transpose=True), named)
     numbers = named[["y", "βήτα"]]
     numbers.T.reset_index().to_parquet(tmp_path / "data.parquet")
     assert_same(read_table(tmp_path / "data.parquet", transpose=True), numbers)

@@ -52,8 +52,11 @@ def holds_names(position: int, name: str) -> bool:
 def name_columns(header: Sequence[str], body: pd.DataFrame, decimal: str, transpose: bool) -> pd.DataFrame:
     """`body` under its header, without empty rows and margins. An unnamed first column names the rows."""
     names = [*header, *[""] * (body.shape[1] - len(header))]
-    values = read_cells(body, decimal)
-    present = values.notna().to_numpy()
+    # What a cell means depends on its variable, so a transposed table is turned before its cells are read.
+    values = body if transpose else read_cells(body, decimal)
+    present = values.notna().to_numpy(copy=True)
+    is_text = _text_columns(values)
+    present[:, is_text] &= values.iloc[:, is_text].to_numpy(object) != ""
     columns = np.flatnonzero(present.any(axis=0) | np.array([bool(name) for name in names]))
     rows = np.flatnonzero(present.any(axis=1))
     if not len(rows):
@@ -62,7 +65,7 @@ def name_columns(header: Sequence[str], body: pd.DataFrame, decimal: str, transp
     if unnamed:
         raise InputError(f"column(s) {listed(unnamed)} hold data but have no name in the header")
     first = pd.Index([as_name(cell) for cell in body.iloc[rows, columns[0]]])
-    if SUMMARY_ROW.fullmatch(first[-1]) and first[-1] not in first[:-1]:
+    if SUMMARY_ROW.fullmatch(first[-1]) and first[-1] not in first[:-1] and not transpose:
         raise InputError(f"its last row, {first[-1]!r}, looks like a summary of the others. Remove or rename it")
     index = None
     if transpose or not names[columns[0]]:
@@ -73,7 +76,8 @@ def name_columns(header: Sequence[str], body: pd.DataFrame, decimal: str, transp
             if typed.str.match(r"0\d|\d{16}", na=False).any():
                 values.isetitem(position, typed)
     table = values.iloc[rows, columns].set_axis([names[position] for position in columns], axis=1)
-    return table.reset_index(drop=True) if index is None else table.set_axis(index)
+    table = table.reset_index(drop=True) if index is None else table.set_axis(index)
+    return read_cells(table.T, decimal) if transpose else table
 
 
 def read_cells(frame: pd.DataFrame, decimal: str = ".") -> pd.DataFrame:

@@ -57,25 +57,34 @@ def read_all_columns(
     with reading(path):
         if suffix in WORKBOOKS:
             table = read_workbook(path, part, transpose, decimal)
-        elif suffix in R_DATA:
-            table = read_r_data(path, part)
-        elif suffix in PARQUET:
-            import_extra("pyarrow", "parquet", "Reading Parquet")
-            table = pd.read_parquet(path, engine="pyarrow")
-        elif suffix == ".bed":
-            table = read_genotypes(path)
+        elif suffix in (*R_DATA, *PARQUET, ".bed"):
+            table = _read_typed(path, part, transpose)
         else:
             codec = codecs.lookup(encoding or "utf-8").name
             table = read_delimited(path, transpose, decimal, "utf-8-sig" if codec == "utf-8" else codec)
-        if transpose:
-            if isinstance(table.index, pd.RangeIndex):
-                table = table.set_index(table.columns[0])
-            table = read_cells(table.T.rename_axis(index=None, columns=None), decimal or ".")
         table.columns = pd.Index(
             [name if isinstance(name, str) else as_name(name) for name in table.columns], dtype=str
         )
         check_unique_names(table, "it")
     return table
+
+
+def _read_typed(path: Path, part: str | None, transpose: bool) -> pd.DataFrame:
+    """Formats that store names and types, so that nothing has to be inferred."""
+    if path.suffix.lower() in R_DATA:
+        table = read_r_data(path, part)
+    elif path.suffix.lower() in PARQUET:
+        import_extra("pyarrow", "parquet", "Reading Parquet")
+        table = pd.read_parquet(path, engine="pyarrow")
+    elif transpose:
+        raise InputError("a PLINK file has its own layout, and cannot be transposed")
+    else:
+        table = read_genotypes(path)
+    if not transpose:
+        return table
+    if isinstance(table.index, pd.RangeIndex) and table.dtypes.iloc[0].kind == "O":
+        table = table.set_index(table.columns[0])
+    return read_cells(table.T.rename_axis(index=None, columns=None))
 
 
 @contextmanager
