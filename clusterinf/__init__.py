@@ -7,6 +7,9 @@ __version__ = "0.1.0"
 
 # Public names load on first use, so that `clusterinf --help` imports nothing heavy.
 _HOMES = {
+    "ClusterGroupLasso": "estimators.models",
+    "ClusterRepresentativeLasso": "estimators.models",
+    "MultiLayerGroupLasso": "estimators.models",
     "InputError": "errors",
     "Tree": "trees.tree",
     "cluster_variables": "trees.clustering",
@@ -20,6 +23,9 @@ __all__ = sorted(_HOMES)
 
 if TYPE_CHECKING:
     from clusterinf.errors import InputError as InputError
+    from clusterinf.estimators.models import ClusterGroupLasso as ClusterGroupLasso
+    from clusterinf.estimators.models import ClusterRepresentativeLasso as ClusterRepresentativeLasso
+    from clusterinf.estimators.models import MultiLayerGroupLasso as MultiLayerGroupLasso
     from clusterinf.files.reader import read_table as read_table
     from clusterinf.inference.aggregation import aggregate_pvalues as aggregate_pvalues
     from clusterinf.inference.bounds import stability_bound as stability_bound

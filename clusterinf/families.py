@@ -1,6 +1,7 @@
 """Response families: the one place that knows each likelihood."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import ClassVar, NamedTuple, Self
@@ -26,6 +27,7 @@ class Family(ABC):
 
     name: ClassVar[str]
     is_quadratic: ClassVar[bool] = False
+    has_intercept: ClassVar[bool] = True
 
     @abstractmethod
     def loss(self, eta: Floats) -> float:
@@ -42,6 +44,11 @@ class Family(ABC):
     def hessian_times(self, eta: Floats, columns: Floats) -> Floats:
         """The Hessian of the loss in `eta`, times an n x k matrix."""
         return self.derivatives(eta)[1][:, None] * columns
+
+    def hessian_root(self, eta: Floats) -> Callable[[Floats], Floats]:
+        """A function that multiplies each row of a k x n matrix by R, where R'R is the Hessian of the loss in `eta`."""
+        root = np.sqrt(self.derivatives(eta)[1])
+        return lambda vectors: vectors * root.astype(vectors.dtype)
 
     @property
     def strata(self) -> Ints:
@@ -112,6 +119,7 @@ class Cox(Family):
     """
 
     name = "cox"
+    has_intercept = False
 
     @cached_property
     def _sets(self) -> _RiskSets:
@@ -147,6 +155,22 @@ class Cox(Family):
         means = self._total_at_risk(risk[:, None] * columns) / total[:, None]
         shared = np.cumsum((self._sets.events / total)[:, None] * means, axis=0)[self._sets.time_of_row]
         return super().hessian_times(eta, columns) - risk[:, None] * shared
+
+    def hessian_root(self, eta: Floats) -> Callable[[Floats], Floats]:
+        """Risk sets are nested, so Helmert's contrasts of each row with all later rows serve every one of them."""
+        _, risk, total = self._risks(eta)
+        latest_first = self._sets.by_time[::-1]
+        hazard = np.cumsum(self._sets.events / total)[self._sets.time_of_row][latest_first]
+        risk = risk[latest_first]
+        at_risk = np.maximum(np.cumsum(risk), np.finfo(float).tiny)
+        root = np.sqrt(hazard[1:] * risk[1:] * (at_risk[:-1] / at_risk[1:]))
+
+        def times(vectors: Floats) -> Floats:
+            ordered, contrasts = vectors[:, latest_first], np.zeros_like(vectors)
+            contrasts[:, 1:] = root * (ordered[:, 1:] - (np.cumsum(ordered * risk, axis=1) / at_risk)[:, :-1])
+            return contrasts
+
+        return times
 
     def mean(self, eta: Floats) -> Floats:
         return np.exp(np.minimum(eta, MAX_LOG_RATE))

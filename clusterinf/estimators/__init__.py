@@ -1,0 +1,1 @@
+"""The cluster lassos as scikit-learn estimators."""

@@ -1,0 +1,249 @@
+"""What the three estimators share: fitting, tuning, prediction and selection."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from functools import partial
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+from sklearn.feature_selection import SelectorMixin
+from sklearn.metrics import accuracy_score
+from sklearn.utils import ClassifierTags, RegressorTags, Tags
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from clusterinf.arrays import Floats, Mask
+from clusterinf.errors import InputError, check_between, check_choice, listed
+from clusterinf.estimators.data import Coding, aligned, as_matrix, per_row, weighted_design
+from clusterinf.families import FAMILIES, fit_unpenalised
+from clusterinf.inputs.design import MIN_ROWS, Design
+from clusterinf.lasso.cross_validation import cross_validate, make_folds
+from clusterinf.lasso.path import Path, Problem, check_settings, default_min_ratio, fit_path
+from clusterinf.lasso.weighting import for_correlations
+from clusterinf.trees.clustering import build_tree
+from clusterinf.trees.tree import Tree, match_tree
+
+Recipe = Callable[[Design], Problem]  # the clusters are fixed; each training set standardises for itself
+
+
+def _is_binomial(estimator: "ClusterLasso") -> bool:
+    return getattr(estimator, "family_", estimator.family) == "binomial"
+
+
+class ClusterLasso(SelectorMixin, BaseEstimator, ABC):
+    """A classifier if the family is binomial, else a regressor; a transformer either way."""
+
+    alpha: Any
+    family: str | None
+    blocks: Any
+    positions: Any
+    cv: Any
+    cv_rule: str
+    n_alphas: int
+    alpha_min_ratio: float | None
+    tol: float
+    max_iter: int
+    missing: str
+    random_state: Any
+    n_jobs: int | None
+
+    @abstractmethod
+    def _recipe(self, design: Design) -> tuple[Recipe, Tree | None]:
+        """Settle the clusters, from X alone."""
+
+    def fit(
+        self, X: Any, y: Any, sample_weight: Any = None, covariates: Any = None, groups: Any = None, offset: Any = None
+    ) -> Self:
+        """`covariates` go unpenalised, `groups` names each row's subject, and `offset` adds to the linear predictor."""
+        tuned, rng = self._check_tuning()
+        X = as_matrix(X, MIN_ROWS)
+        design, total_weight = self._design(X, y, sample_weight, covariates, groups, offset)
+        folds = make_folds(design, self.cv, len(X), rng) if tuned else []
+        recipe, tree = self._recipe(design)
+        problem, solve = recipe(design), partial(fit_path, tol=self.tol, max_iter=self.max_iter)
+        path = curve = None
+        if tuned:
+            path = solve(design, problem, **self._grid(design, problem, total_weight))
+            curve = cross_validate(
+                design, partial(_fit_fold, solve, recipe, path.alphas), path.alphas, folds, self.n_jobs
+            )
+        alpha = self.alpha if curve is None else curve.alpha_min if self.cv_rule == "min" else curve.alpha_1se
+        final = solve(design, problem, [alpha], polish=True)
+
+        self._validate(X, reset=True)
+        self.tree_, self.path_, self.cv_curve_ = tree, path or final, curve
+        self._keep_fit(design, final)
+        self._keep_coding(design, X, covariates, offset)
+        self.support_ = np.isin(np.arange(X.shape[1]), self._coding.source[_selected_columns(design, final)])
+        return self
+
+    def path(
+        self,
+        X: Any,
+        y: Any,
+        alphas: Any = None,
+        *,
+        sample_weight: Any = None,
+        covariates: Any = None,
+        offset: Any = None,
+        max_active: int | None = None,
+    ) -> Path:
+        """The fits at `alphas`, or down the default grid, up to `max_active` groups. The estimator is unchanged."""
+        check_settings(alphas, self.n_alphas, self.alpha_min_ratio, max_active, self.tol, self.max_iter)
+        design, total_weight = self._design(as_matrix(X, MIN_ROWS), y, sample_weight, covariates, None, offset)
+        problem = self._recipe(design)[0](design)
+        grid = self._grid(design, problem, total_weight)
+        return fit_path(design, problem, alphas, max_active=max_active, tol=self.tol, max_iter=self.max_iter, **grid)
+
+    def linear_predictor(self, X: Any, covariates: Any = None, offset: Any = None) -> Floats:
+        check_is_fitted(self)
+        X, impute = as_matrix(X), self.missing == "impute"
+        self._validate(X, reset=False)
+        eta = self.intercept_ + self._coding.times(X, self.coef_, impute)
+        if (covariates is None) != (self._covariate_labels is None):
+            raise InputError(f"The fit had {'' if covariates is None else 'no '}covariates, so new rows must too.")
+        if offset is None and self._had_offset:
+            raise InputError("The fit had an offset, so new rows must too. Zeros give the rate for a unit of exposure.")
+        if covariates is not None:
+            eta += self._covariate_coding.times(self._same_covariates(X, covariates), self.covariate_coef_, impute)
+        return eta if offset is None else eta + per_row(X, offset, "offset")
+
+    def predict(self, X: Any, covariates: Any = None, offset: Any = None) -> Any:
+        """The mean response; the likelier class for a binomial one; the relative risk for survival."""
+        eta = self.linear_predictor(X, covariates, offset)
+        return self.classes_[(eta > 0).astype(int)] if _is_binomial(self) else self._mean(eta)
+
+    @available_if(_is_binomial)
+    def decision_function(self, X: Any, covariates: Any = None, offset: Any = None) -> Floats:
+        """The log odds of `classes_[1]`."""
+        return self.linear_predictor(X, covariates, offset)
+
+    @available_if(_is_binomial)
+    def predict_proba(self, X: Any, covariates: Any = None, offset: Any = None) -> Floats:
+        eta = self.linear_predictor(X, covariates, offset)
+        return np.column_stack([self._mean(-eta), self._mean(eta)])
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None, covariates: Any = None, offset: Any = None) -> float:
+        """Accuracy for a binomial response. Otherwise the share of the deviance explained, which generalises R²."""
+        eta, X = self.linear_predictor(X, covariates, offset), as_matrix(X)
+        weights = np.ones(len(eta)) if sample_weight is None else per_row(X, sample_weight, "sample_weight")
+        response = aligned(X, y, "y", self._row_label)
+        known = response.notna().all(axis=1).to_numpy()
+        response, weights, eta = response[known], weights[known], eta[known]
+        if _is_binomial(self):
+            predicted = self.classes_[(eta > 0).astype(int)]
+            return float(accuracy_score(response.iloc[:, 0].tolist(), predicted.tolist(), sample_weight=weights))
+        if response.shape[1] != (2 if self.family_ == "cox" else 1):
+            raise InputError(f"y has {response.shape[1]} column(s), unlike the y of the fit.")
+        values = response.to_numpy(float)
+        shift = np.zeros(len(eta)) if offset is None else per_row(X, offset, "offset")[known]
+        family = FAMILIES[self.family_](values if self.family_ == "cox" else values[:, 0], weights, shift)
+        null = fit_unpenalised(family, np.ones((len(eta), int(family.has_intercept)))).loss
+        return 1 - family.loss(eta - shift) / null if null > 0 else np.nan
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        tags.input_tags.allow_nan = self.missing == "impute"
+        if _is_binomial(self):
+            tags.estimator_type, tags.classifier_tags = "classifier", ClassifierTags(multi_class=False)
+        else:
+            tags.estimator_type, tags.regressor_tags = "regressor", RegressorTags()
+            tags.target_tags.positive_only = self.family == "poisson"
+        return tags
+
+    def _get_support_mask(self) -> Mask:
+        check_is_fitted(self)
+        return self.support_
+
+    def _check_tuning(self) -> tuple[bool, np.random.Generator]:
+        check_settings(None, self.n_alphas, self.alpha_min_ratio, None, self.tol, self.max_iter)
+        check_choice("cv_rule", self.cv_rule, ("min", "1se"))
+        tuned = isinstance(self.alpha, str) and self.alpha == "cv"
+        if not tuned:
+            check_between("alpha, unless it is 'cv',", self.alpha, 0, np.inf)
+        if self.n_jobs is not None and (not isinstance(self.n_jobs, Integral) or self.n_jobs == 0):
+            raise InputError(f"n_jobs must be a number of workers, or -1 for every core, not {self.n_jobs!r}.")
+        try:
+            return tuned, np.random.default_rng(self.random_state)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"random_state must be a whole number from 0, not {self.random_state!r}.") from error
+
+    def _design(
+        self, X: Any, y: Any, sample_weight: Any, covariates: Any, groups: Any, offset: Any
+    ) -> tuple[Design, float]:
+        return weighted_design(
+            X, y, self.family, sample_weight, covariates=covariates, groups=groups, offset=offset, missing=self.missing
+        )
+
+    def _grid(self, design: Design, problem: Problem, total_weight: float) -> dict[str, Any]:
+        n_features = design.predictors.n_columns if problem.loadings is None else problem.loadings.shape[0]
+        ratio = self.alpha_min_ratio or default_min_ratio(max(design.n_rows, total_weight), n_features)
+        return {"n_alphas": self.n_alphas, "alpha_min_ratio": ratio}
+
+    def _tree(self, design: Design, given: Any) -> Tree:
+        if given is None:
+            return build_tree(for_correlations(design), blocks=self.blocks, positions=self.positions)
+        self._refuse_annotations()
+        return match_tree(given, design.predictors.columns)
+
+    def _refuse_annotations(self) -> None:
+        if self.blocks is not None or self.positions is not None:
+            raise InputError("blocks and positions shape the estimator's own tree. Omit them if you give the clusters.")
+
+    def _validate(self, X: Any, reset: bool) -> None:
+        try:
+            validate_data(self, X, reset=reset, skip_check_array=True)
+        except (TypeError, ValueError) as error:
+            raise InputError(str(error)) from error
+
+    def _keep_fit(self, design: Design, final: Path) -> None:
+        columns = design.predictors.columns
+        self.family_, self.notes_ = design.family.name, design.notes
+        self.alpha_, self.n_iter_ = float(final.alphas[0]), max(int(final.n_iter[0]), 1)
+        self.coef_, self.intercept_ = final.coefs[0], float(final.intercepts[0])
+        self.covariate_coef_ = final.covariate_coefs[0]
+        self.coef_names_, self.covariate_names_ = columns.names.to_numpy(), design.covariates.columns.to_numpy()
+        selected = [final.members(group) for group in final.active[0]]
+        self.selected_clusters_ = [columns.labels[np.unique(columns.variable[part])].tolist() for part in selected]
+        self.__dict__.pop("classes_", None)
+        if design.response.classes is not None:
+            self.classes_ = np.array(design.response.classes)
+
+    def _keep_coding(self, design: Design, X: Any, covariates: Any, offset: Any) -> None:
+        x = design.predictors
+        labels = X.columns if isinstance(X, pd.DataFrame) else x.columns.labels
+        self._row_label = next(iter(labels[~labels.isin(x.columns.labels)]), None)
+        self._coding = Coding.learn("X", X, labels, x.columns.names, x.mean)
+        self._had_offset, self._covariate_labels = offset is not None, None
+        if covariates is not None:
+            frame = aligned(X, covariates, "covariates", self._row_label).iloc[design.rows]
+            self._covariate_labels, coded = frame.columns, design.covariates
+            named = frame.columns.map(lambda name: name if isinstance(name, str) else f"covariate {name}")
+            self._covariate_coding = Coding.learn("covariates", frame, named, coded.columns, coded.mean().to_numpy())
+
+    def _same_covariates(self, X: Any, covariates: Any) -> pd.DataFrame:
+        frame, wanted = aligned(X, covariates, "covariates", self._row_label), pd.Index(self._covariate_labels)
+        if frame.columns.is_unique and wanted.isin(frame.columns).all() and isinstance(covariates, pd.DataFrame):
+            return frame[wanted]
+        unnamed = isinstance(frame.columns, pd.RangeIndex) or isinstance(wanted, pd.RangeIndex)
+        if frame.shape[1] != len(wanted) or not (unnamed or frame.columns.equals(wanted)):
+            raise InputError(f"The fit had the covariates {listed(wanted)}, not {listed(frame.columns)}.")
+        return frame
+
+    def _mean(self, eta: Floats) -> Floats:
+        return FAMILIES[self.family_](*np.empty((3, 0))).mean(eta)
+
+
+def _selected_columns(design: Design, final: Path) -> Mask:
+    """The columns of the active groups, and their exact copies wherever those are."""
+    twins = design.predictors.twins()
+    members = np.concatenate([np.empty(0, np.intp), *map(final.members, final.active[0])])
+    return np.isin(twins, twins[members]) & ~design.predictors.constant
+
+
+def _fit_fold(solve: Callable[..., Path], recipe: Recipe, alphas: Floats, training: Design) -> Path:
+    return solve(training, recipe(training), alphas)

@@ -1,0 +1,151 @@
+"""An estimator's data: the door for fitting, and the same coding again for new rows."""
+
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.exceptions import DataConversionWarning
+from sklearn.utils import check_array
+
+from clusterinf.arrays import Floats
+from clusterinf.errors import InputError, listed
+from clusterinf.inputs.design import MIN_ROWS, Design, align, prepare
+from clusterinf.inputs.predictors import Columns
+from clusterinf.inputs.tables import Table, as_numbers
+from clusterinf.lasso.weighting import with_weights
+
+
+def as_matrix(X: Any, least_rows: int = 1) -> Any:
+    """A data frame as it is; anything else as an array of its own type."""
+    if isinstance(X, pd.DataFrame):
+        return X
+    if sparse.issparse(X):
+        raise InputError("X is a sparse matrix. Pass X.toarray(); an int8 or float32 array is used without a copy.")
+    try:
+        filled = X.astype(float).filled(np.nan) if np.ma.is_masked(X) else X
+        return check_array(filled, ensure_all_finite=False, ensure_min_samples=least_rows, input_name="X")
+    except ValueError as error:
+        raise InputError(str(error)) from error
+
+
+def weighted_design(X: Any, y: Any, family: str | None, sample_weight: Any, **options: Any) -> tuple[Design, float]:
+    """The design without its rows of weight 0, and the sum of the weights. X has been through `as_matrix`."""
+    if y is None:
+        raise InputError("This estimator requires y to be passed, but the target y is None.")
+    if not isinstance(y, pd.Series | pd.DataFrame | pd.Categorical | list) and hasattr(y, "__array__"):
+        y = np.asanyarray(y)
+    if isinstance(y, np.ndarray) and y.shape[1:] == (1,):
+        message = "A column-vector y was passed when a 1d array was expected. Use y.ravel()."
+        warnings.warn(message, DataConversionWarning, stacklevel=4)
+    if isinstance(y, np.ndarray) and y.dtype.kind == "f" and np.isinf(y).any():
+        raise InputError("Input y contains infinity.")
+    if family == "binomial" and np.ndim(y) == 1:
+        _check_binary(pd.Series(y).dropna())
+    design = prepare(as_matrix(X, MIN_ROWS), y, family, **options)
+    if sample_weight is None:
+        return design, design.n_rows
+    weights = per_row(X, sample_weight, "sample_weight")[design.rows]
+    if (weights < 0).any() or np.count_nonzero(weights) < 2:
+        raise InputError("sample_weight must be non-negative, and above zero for at least two rows.")
+    if not weights.all():
+        design, weights = design.take(np.flatnonzero(weights)), weights[weights > 0]
+        y = design.family.y
+        if np.ptp(y, axis=0).max() == 0 or (y.ndim == 2 and not y[:, 1].any()):
+            raise InputError("The rows whose sample_weight is above zero hold only one class or value, or no event.")
+    return with_weights(design, weights), float(weights.sum())
+
+
+def aligned(X: Any, value: Any, name: str, row_label: Any = None) -> pd.DataFrame:
+    """`value` with a row for each row of X, by the door's rules."""
+    index = X.index if isinstance(X, pd.DataFrame) else None
+    names = pd.RangeIndex(len(X)) if index is None else index if row_label is None else pd.Index(X[row_label])
+    if not isinstance(value, pd.Series | pd.DataFrame | pd.Categorical) and hasattr(value, "__array__"):
+        value = np.asanyarray(value)
+    return align(Table(np.empty((len(X), 0)), Columns.plain(pd.Index([])), index, names), value, name)
+
+
+def per_row(X: Any, value: Any, name: str) -> Floats:
+    frame = aligned(X, value, name)
+    numbers = pd.to_numeric(frame.iloc[:, 0], errors="coerce").to_numpy(float, na_value=np.nan)
+    if frame.shape[1] != 1 or not np.isfinite(numbers).all():
+        raise InputError(f"{name} must be one finite number for each row.")
+    return numbers
+
+
+def _check_binary(y: pd.Series) -> None:
+    """In scikit-learn's words, which its tools look for."""
+    if (count := y.nunique()) == 1:
+        raise InputError("family='binomial' needs two classes, but y has only one class.")
+    if count > 2:
+        kind = "continuous" if y.dtype.kind == "f" and (y % 1 != 0).any() else "multiclass"
+        raise InputError(f"Only binary classification is supported, but y is {kind}: {listed(y.unique())}.")
+
+
+@dataclass(frozen=True, eq=False)
+class Coding:
+    """How the columns of a user's table became the columns that have coefficients."""
+
+    what: str
+    names: pd.Index  # of the coded columns
+    source: NDArray[np.intp]  # for each coded column, its position in the user's table
+    levels: dict[int, list[str]]  # by position, for each categorical column
+    means: Floats
+
+    @classmethod
+    def learn(cls, what: str, table: Any, labels: pd.Index, names: pd.Index, means: Floats) -> "Coding":
+        """`labels` name the table's columns as the coded `names` do."""
+        source, levels = labels.get_indexer(names), {}
+        if isinstance(table, pd.DataFrame):
+            for position in np.flatnonzero(
+                [not pd.api.types.is_numeric_dtype(dtype) for dtype in table.dtypes]
+            ).tolist():
+                column = table.iloc[:, position]
+                if as_numbers(column, what) is None:
+                    levels[position] = [f"{level}" for level in column.dropna().unique()]
+                    source[names.isin([f"{labels[position]}={level}" for level in levels[position]])] = position
+        return cls(what, names, source, {key: value for key, value in levels.items() if key in source}, means)
+
+    def times(self, table: Any, coef: Floats, impute: bool) -> Floats:
+        """The coded table times `coef`, in pieces, so that a narrow type is never converted whole."""
+        total, width = np.zeros(len(table)), max(2**20 // max(len(table), 1), 1)
+        for start in range(0, len(coef), width):
+            part = slice(start, start + width)
+            values = self._coded(table, part)
+            if (gaps := ~np.isfinite(values)).any():
+                if not impute:
+                    raise InputError(
+                        f"Missing (NaN) or infinite values in {self.what}, in column(s) "
+                        f'{listed(self.names[part][gaps.any(axis=0)])}. Fit with missing="impute" to fill in means.'
+                    )
+                values = np.where(gaps, self.means[part], values)
+            total += values @ coef[part]
+        return total
+
+    def _coded(self, table: Any, part: slice) -> Floats:
+        source = self.source[part]
+        if not self.levels and not isinstance(table, pd.DataFrame):
+            return np.asarray(table[:, source], float)
+        frame = pd.DataFrame(table).iloc[:, source]
+        plain = np.array([pd.api.types.is_numeric_dtype(dtype) for dtype in frame.dtypes])
+        plain &= ~np.isin(source, list(self.levels))
+        values = np.empty(frame.shape)
+        values[:, plain] = frame.iloc[:, plain].to_numpy(float, na_value=np.nan)
+        for j in np.flatnonzero(~plain):
+            values[:, j] = self._coded_column(frame.iloc[:, j], str(self.names[part][j]), self.levels.get(source[j]))
+        return values
+
+    def _coded_column(self, column: pd.Series, name: str, levels: list[str] | None) -> Floats:
+        described = f"Column {str(column.name)!r} of {self.what}"
+        if levels is None:
+            if (numbers := as_numbers(column, described)) is None:
+                raise InputError(f"{described} held numbers in the fit, but now holds {listed(column.unique(), 3)}.")
+            return numbers.to_numpy()
+        text = column.astype(object).map("{}".format).where(column.notna())
+        if (unseen := text.notna() & ~text.isin(levels)).any():
+            raise InputError(f"{described} has the level(s) {listed(text[unseen].unique())}, which the fit never saw.")
+        own = max((level for level in levels if name.endswith(f"={level}")), key=len, default=None)
+        return np.where(text.isna(), np.nan, text == own)

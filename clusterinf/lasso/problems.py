@@ -1,0 +1,100 @@
+"""The cluster lassos of Bühlmann, Rütimann, van de Geer and Zhang (2013), as problems for the one solver."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from clusterinf.arrays import Floats, Ints
+from clusterinf.errors import check_choice
+from clusterinf.inputs.design import Design
+from clusterinf.inputs.predictors import Predictors, column_chunks
+from clusterinf.lasso.path import Problem
+from clusterinf.lasso.penalty import Penalty
+from clusterinf.lasso.weighting import for_correlations
+from clusterinf.trees.components import principal_components
+
+REPRESENTATIVES = ("signed_mean", "mean", "pc", "prototype")
+PENALTIES = ("standard", "prediction")
+CANCELLED = 1e-6  # a mean of standardised columns with less spread than this is rounding error
+TIED = 1e-9
+
+
+def group_problem(design: Design, clusters: Sequence[Ints], penalty: str = "standard", weights: Any = None) -> Problem:
+    """Σ w_g‖β_g‖, or the groupwise prediction penalty Σ w_g‖X_g β_g‖/√n: the same norm in an orthonormal basis."""
+    standard = Penalty.from_groups(clusters, weights)
+    if check_choice("penalty", penalty, PENALTIES) == "standard":
+        return Problem(standard)
+    x = for_correlations(design)
+    return _on_loadings(x, clusters, [_orthonormal(x, members) for members in clusters], standard.weights)
+
+
+def representative_problem(
+    design: Design,
+    clusters: Sequence[Ints],
+    representative: str = "signed_mean",
+    weights: Any = None,
+    signs: Ints | None = None,
+) -> Problem:
+    """The lasso on one standardised representative for each cluster.
+
+    `signs` are a tree's; without them a cluster's first principal component gives the signs. No one number stands for
+    a categorical variable, so its indicators join the representative in a group.
+    """
+    check_choice("representative", representative, REPRESENTATIVES)
+    x, blocks = for_correlations(design), []
+    is_indicator = np.bincount(x.columns.variable)[x.columns.variable] > 1
+    constant = x.constant
+    for members in clusters:
+        indicators = np.flatnonzero(is_indicator[members])
+        plain = np.flatnonzero(~is_indicator[members] & ~constant[members])
+        block = np.zeros((max(len(indicators) + (len(plain) > 0), 1), len(members)))
+        block[np.arange(len(indicators)), indicators] = 1
+        block[-1, plain] = _representative(x, members[plain], representative, signs) if len(plain) > 1 else 1
+        blocks.append(block)
+    return _on_loadings(x, clusters, blocks, weights)
+
+
+def _representative(x: Predictors, members: Ints, kind: str, signs: Ints | None) -> Floats:
+    loadings: Floats
+    if kind == "mean":
+        loadings = np.ones(len(members))
+    elif kind == "signed_mean" and signs is not None:
+        loadings = signs[members].astype(float)
+    else:
+        loadings = principal_components(x, members).loadings[:, 0]
+        if kind == "signed_mean":
+            loadings = np.where(loadings < 0, -1.0, 1.0)
+        elif kind == "prototype":
+            loadings = _prototype(x, members, np.abs(loadings))
+    total = sum(loadings[chunk] @ x.values(members[chunk]) for chunk in column_chunks(x.n_rows, len(members)))
+    spread = np.linalg.norm(total) / np.sqrt(x.n_rows)
+    return loadings / spread if spread > CANCELLED * np.linalg.norm(loadings) else 0 * loadings
+
+
+def _prototype(x: Predictors, members: Ints, closeness: Floats) -> Floats:
+    """The first of the members closest to the first principal component. Its exact copies share the role."""
+    tied = np.flatnonzero(closeness >= closeness.max() - TIED)
+    values = x.values(members[tied])
+    correlations = values @ values[0] / x.n_rows
+    loadings = np.zeros(len(members))
+    loadings[tied] = np.sign(correlations) * (np.abs(correlations) > 1 - TIED)
+    return loadings
+
+
+def _orthonormal(x: Predictors, members: Ints) -> Floats:
+    if len(members) == 1 or np.isinf(x.scale[members]).all():
+        return np.ones((1, len(members)))
+    components = principal_components(x, members, min(len(members), x.n_rows))
+    return (components.loadings / np.sqrt(components.variances)).T
+
+
+def _on_loadings(x: Predictors, clusters: Sequence[Ints], blocks: list[Floats], weights: Any) -> Problem:
+    """Each cluster's block has a row for each of its features and a column for each of its members."""
+    ranks = np.array([len(block) for block in blocks])
+    columns = np.concatenate([np.tile(members, rank) for members, rank in zip(clusters, ranks, strict=True)])
+    bounds = np.append(0, np.cumsum(np.repeat([len(members) for members in clusters], ranks)))
+    entries = np.concatenate([block.ravel() for block in blocks])
+    loadings = sparse.csr_array((entries, columns, bounds), (ranks.sum(), x.n_columns))
+    return Problem(Penalty.consecutive(ranks, weights), loadings, clusters)
