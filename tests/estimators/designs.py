@@ -1,0 +1,34 @@
+"""Seeded data for the estimators' tests."""
+
+import numpy as np
+
+import clusterinf as ci
+
+FAMILIES = ["gaussian", "binomial", "poisson", "cox"]
+ESTIMATORS = [ci.ClusterRepresentativeLasso, ci.ClusterGroupLasso, ci.MultiLayerGroupLasso]
+
+
+def blocks(n=60, p=20, size=4, rho=0.8, seed=0):
+    """Columns in equicorrelated blocks, in assorted units, and each column's block."""
+    rng, labels = np.random.default_rng(seed), np.arange(p) // size
+    shared = rng.standard_normal((n, labels[-1] + 1))[:, labels]
+    X = np.sqrt(rho) * shared + np.sqrt(1 - rho) * rng.standard_normal((n, p))
+    return X * rng.uniform(0.5, 2, p) + rng.standard_normal(p), labels
+
+
+def standardised(X, weights=None):
+    centred = X - np.average(X, axis=0, weights=weights)
+    return centred / np.sqrt(np.average(centred**2, axis=0, weights=weights))
+
+
+def respond(X, family="gaussian", seed=1):
+    """Driven by the first and the last column. Survival times are tied and censored."""
+    rng, n = np.random.default_rng(seed), len(X)
+    eta = standardised(np.asarray(X, float)[:, [0, -1]]) @ [1, -0.7]
+    if family == "gaussian":
+        return eta + 0.5 * rng.standard_normal(n)
+    if family == "binomial":
+        return (rng.logistic(size=n) < 2 * eta).astype(int)
+    if family == "poisson":
+        return rng.poisson(np.exp(0.7 * eta))
+    return np.column_stack([rng.exponential(np.exp(-eta)).round(1) + 0.1, rng.random(n) < 0.75])

@@ -1,0 +1,82 @@
+"""Paths and cross-validation curves against glmnet and gglasso."""
+
+import io
+
+import numpy as np
+import pytest
+from sklearn.model_selection import PredefinedSplit
+
+import clusterinf as ci
+from tests.estimators.designs import FAMILIES, blocks, respond, standardised
+
+READ = """
+read <- function(name) as.matrix(read.table(name))
+show <- function(x) write.table(as.matrix(x), row.names = FALSE, col.names = FALSE)
+X <- read("X"); y <- drop(read("y")); alphas <- drop(read("alphas"))
+"""
+# Newer versions of glmnet take the rule for ties as an argument.
+GLMNET = """
+suppressMessages(library(glmnet))
+if (is.matrix(y)) colnames(y) <- c("time", "status")
+options <- list(x = X, y = y, family = family, lambda = alphas, thresh = 1e-16, maxit = 1e7)
+if ("cox.ties" %in% names(formals(glmnet))) options$cox.ties <- "breslow"
+"""
+
+
+@pytest.fixture
+def run(rscript, tmp_path):
+    def run(code, **arrays):
+        for name, array in arrays.items():
+            np.savetxt(tmp_path / name, array)
+        return np.loadtxt(io.StringIO(rscript(READ + code)))
+
+    return run
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("p", [12, 120])
+def test_singleton_paths_equal_glmnets(run, family, p):
+    X, rng = blocks(80, p)[0], np.random.default_rng(4)
+    y, weights, offset = respond(X, family), rng.uniform(0.5, 2, 80), rng.uniform(-0.5, 0.5, 80)
+    estimator = ci.ClusterGroupLasso(clusters=range(p), family=family, n_alphas=15, alpha_min_ratio=0.15, tol=1e-8)
+    path = estimator.path(X, y, sample_weight=weights, offset=offset)
+    code = (
+        f'family <- "{family}"'
+        + GLMNET
+        + """
+    fit <- do.call(glmnet, c(options, list(weights = drop(read("weights")), offset = drop(read("offset")))))
+    show(rbind(if (family == "cox") 0 else fit$a0, as.matrix(fit$beta)))
+    """
+    )
+    expected = run(code, X=X, y=y, alphas=path.alphas, weights=weights, offset=offset).T
+    np.testing.assert_allclose(np.column_stack([path.intercepts, path.coefs]), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_the_cv_curve_equals_glmnets(run, family):
+    X, fold = blocks(100, 12)[0], np.arange(100) % 4
+    y, options = respond(X, family), {"n_alphas": 15, "alpha_min_ratio": 0.03, "tol": 1e-8}
+    curve = (
+        ci.ClusterGroupLasso(clusters=range(12), family=family, cv=PredefinedSplit(fold), **options).fit(X, y).cv_curve_
+    )
+    code = (
+        f'family <- "{family}"'
+        + GLMNET
+        + """
+    fit <- do.call(cv.glmnet, c(options, list(foldid = drop(read("fold")))))
+    show(cbind(fit$cvm, fit$cvsd, fit$lambda.min, fit$lambda.1se))
+    """
+    )
+    expected = run(code, X=X, y=y, alphas=curve.alphas, fold=fold + 1)
+    np.testing.assert_allclose(np.column_stack([curve.mean, curve.standard_error]), expected[:, :2], rtol=1e-4)
+    assert (curve.alpha_min, curve.alpha_1se) == pytest.approx(expected[0, 2:])
+
+
+@pytest.mark.parametrize(("family", "loss"), [("gaussian", "ls"), ("binomial", "logit")])
+def test_group_paths_equal_gglassos(run, family, loss):
+    X, labels = blocks(60, 80)
+    X, y = standardised(X), respond(X, family)
+    path = ci.ClusterGroupLasso(clusters=labels, n_alphas=15, alpha_min_ratio=0.05, tol=1e-8).path(X, y)
+    code = f'show(coef(gglasso::gglasso(X, y, rep(1:20, each = 4), "{loss}", lambda = alphas, eps = 1e-16)))'
+    expected = run(code, X=X, y=y if loss == "ls" else 2 * y - 1, alphas=path.alphas).T
+    np.testing.assert_allclose(np.column_stack([path.intercepts, path.coefs]), expected, atol=1e-5)
