@@ -61,6 +61,8 @@ class ClusterLasso(SelectorMixin, BaseEstimator, ABC):
         tuned, rng = self._check_tuning()
         X = as_matrix(X, MIN_ROWS)
         design, total_weight = self._design(X, y, sample_weight, covariates, groups, offset)
+        self.__dict__.pop("support_", None)  # a fit that fails leaves no earlier one under the new names
+        self._validate(X, reset=True)
         folds = make_folds(design, self.cv, len(X), rng) if tuned else []
         recipe, tree = self._recipe(design)
         problem, solve = recipe(design), partial(fit_path, tol=self.tol, max_iter=self.max_iter)
@@ -73,7 +75,6 @@ class ClusterLasso(SelectorMixin, BaseEstimator, ABC):
         alpha = self.alpha if curve is None else curve.alpha_min if self.cv_rule == "min" else curve.alpha_1se
         final = solve(design, problem, [alpha], polish=True)
 
-        self._validate(X, reset=True)
         self.tree_, self.path_, self.cv_curve_ = tree, path or final, curve
         self._keep_fit(design, final)
         self._keep_coding(design, X, covariates, offset)
@@ -143,6 +144,9 @@ class ClusterLasso(SelectorMixin, BaseEstimator, ABC):
         family = FAMILIES[self.family_](values if self.family_ == "cox" else values[:, 0], weights, shift)
         null = fit_unpenalised(family, np.ones((len(eta), int(family.has_intercept)))).loss
         return 1 - family.loss(eta - shift) / null if null > 0 else np.nan
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "support_")
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

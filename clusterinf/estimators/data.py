@@ -41,10 +41,8 @@ def weighted_design(X: Any, y: Any, family: str | None, sample_weight: Any, **op
     if isinstance(y, np.ndarray) and y.shape[1:] == (1,):
         message = "A column-vector y was passed when a 1d array was expected. Use y.ravel()."
         warnings.warn(message, DataConversionWarning, stacklevel=4)
-    if isinstance(y, np.ndarray) and y.dtype.kind == "f" and np.isinf(y).any():
-        raise InputError("Input y contains infinity.")
     if family == "binomial" and np.ndim(y) == 1:
-        _check_binary(pd.Series(y).dropna())
+        _check_binary(pd.Series(y).replace([np.inf, -np.inf], np.nan).dropna())
     design = prepare(as_matrix(X, MIN_ROWS), y, family, **options)
     if sample_weight is None:
         return design, design.n_rows

@@ -34,8 +34,8 @@ class Continuation:
         self.solver, self.tol, self.max_iter = solver, tol, max_iter
         null = solver.evaluate(solver.zero())
         (self._scores,) = self._scan([null])
-        # Where X explains nothing at all, the scores are rounding error.
-        floor = 1e-6 * float(np.linalg.norm(null.residual)) / solver.penalty.weights.min()
+        # Scores this far below chance are rounding error: the covariates span X.
+        floor = 1e-3 * float(np.linalg.norm(null.residual)) / solver.penalty.weights.min()
         self.alpha_max = max(float(self._scores.max()), floor) or 1.0
         self._slopes = np.zeros_like(self._scores)
         self.null = Solution(self.alpha_max, null, 0.0, 0)

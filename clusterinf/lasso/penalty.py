@@ -71,20 +71,21 @@ def read_weights(given: Any, count: int, unit: str) -> Floats:
     return weights
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True, error_model="numpy")
 def _scores(gradient: Floats, order: Ints, start: Ints, stop: Ints, weights: Floats) -> Floats:
     # The prefix sums carry their rounding errors along, so a small group loses no digits to those before it.
-    total, lost = np.zeros(len(order) + 1), np.zeros(len(order) + 1)
-    running = error = 0.0
+    # Unsigned indices spare numba its test for negative ones.
+    sums, scores = np.empty((len(order) + 1, 2)), np.empty(len(start))
+    total = lost = sums[0, 0] = sums[0, 1] = 0.0
     for j in range(len(order)):
-        square = gradient[order[j]] ** 2
-        following = running + square
-        error += square - (following - running)
-        total[j + 1] = running = following
-        lost[j + 1] = error
-    scores = np.empty(len(start))
+        value = gradient[np.uintp(order[j])]
+        following = total + value * value
+        lost += value * value - (following - total)
+        total = following
+        sums[j + 1, 0], sums[j + 1, 1] = total, lost
     for g in range(len(start)):
-        scores[g] = (total[stop[g]] - total[start[g]]) + (lost[stop[g]] - lost[start[g]])
+        low, high = np.uintp(start[g]), np.uintp(stop[g])
+        scores[g] = (sums[high, 0] - sums[low, 0]) + (sums[high, 1] - sums[low, 1])
     for g in range(len(start)):
         scores[g] = np.sqrt(abs(scores[g])) / weights[g]
     return scores

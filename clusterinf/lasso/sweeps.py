@@ -44,13 +44,20 @@ def decompose(matrix: Floats, rows: Ints, bounds: Ints, groups: Ints, spectra: F
             spectra[at], spectra[at + 1] = _dot(block[0], block[0]), 1.0
             continue
         values, vectors = np.linalg.eigh(block @ block.T if size <= n else block.T @ block)
-        basis = np.ascontiguousarray(vectors) if size <= n else block @ vectors
+        scaled = np.empty((rank, rank))
         for k in range(rank):
             usable = values[k] > CURVATURE_FLOOR * values[-1] + TINY
             spectra[at + k] = values[k] if usable else 0.0
             factor = 0.0 if not usable else 1.0 if size <= n else 1 / np.sqrt(values[k])
-            for j in range(size):
-                spectra[at + rank + k * size + j] = factor * basis[j, k]
+            for j in range(rank):
+                scaled[k, j] = factor * vectors[j, k]
+        basis = spectra[at + rank : at + rank * (size + 1)].reshape(rank, size)
+        if size > n:
+            np.dot(scaled, block.T, basis)
+        else:
+            for k in range(rank):
+                for j in range(rank):
+                    basis[k, j] = scaled[k, j]
 
 
 @kernel
