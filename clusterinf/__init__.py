@@ -11,6 +11,7 @@ _HOMES = {
     "ClusterRepresentativeLasso": "estimators.models",
     "MultiLayerGroupLasso": "estimators.models",
     "InputError": "errors",
+    "cluster_significance": "procedures.significance",
     "Tree": "trees.tree",
     "cluster_variables": "trees.clustering",
     "stability_bound": "inference.bounds",
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
     from clusterinf.inference.bounds import stability_bound as stability_bound
     from clusterinf.procedures.pcr import hierarchical_test as hierarchical_test
     from clusterinf.procedures.pcr import pcr_test as pcr_test
+    from clusterinf.procedures.significance import cluster_significance as cluster_significance
     from clusterinf.trees.clustering import cluster_variables as cluster_variables
     from clusterinf.trees.tree import Tree as Tree
 

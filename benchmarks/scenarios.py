@@ -1,0 +1,188 @@
+"""Simulations with a known truth. Most are written to break the error rate."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+
+class Study(NamedTuple):
+    X: np.ndarray
+    y: np.ndarray
+    active: frozenset[int]
+    options: dict[str, Any]
+
+
+def blocks(rng, n, p, rho, size=10):
+    factors = rng.standard_normal((n, p // size))
+    return np.sqrt(rho) * factors.repeat(size, axis=1) + np.sqrt(1 - rho) * rng.standard_normal((n, p))
+
+
+def with_factors(rng, n, p, k, share):
+    loadings = rng.standard_normal((k, p))
+    common = rng.standard_normal((n, k)) @ (loadings / np.linalg.norm(loadings, axis=0))
+    return np.sqrt(share) * common + np.sqrt(1 - share) * blocks(rng, n, p, 0.5, 5)
+
+
+def chain(rng, n, p, rho):
+    lags = np.abs(np.subtract.outer(np.arange(p), np.arange(p)))
+    return rng.standard_normal((n, p)) @ np.linalg.cholesky(rho**lags).T
+
+
+def rare_genotypes(rng, n, p):
+    """Blocks of linked variants with minor allele frequencies from 0.2% to 20%."""
+    cutoffs = np.quantile(rng.standard_normal(100_000), 1 - np.exp(rng.uniform(np.log(0.002), np.log(0.2), p)))
+    return sum((blocks(rng, n, p, 0.8, 5) > cutoffs).astype(np.int8) for _ in range(2))
+
+
+def signal(rng, X, active, variance, signs=True):
+    """A linear predictor of the given variance, with equal effects of random sign on the standardised `active`."""
+    if not len(active):
+        return np.zeros(len(X))
+    columns = X[:, active] - X[:, active].mean(axis=0)
+    total = columns / columns.std(axis=0) @ (rng.choice([-1, 1], len(active)) if signs else np.ones(len(active)))
+    return total * np.sqrt(variance) / total.std()
+
+
+def anywhere(rng, X, k):
+    return rng.choice(np.flatnonzero(X.std(axis=0) > 0), k, replace=False)
+
+
+def study(X, y, active, **options):
+    return Study(X, y, frozenset(map(int, active)), options)
+
+
+def gaussian(rng, X, active, variance, signs=True):
+    return study(X, signal(rng, X, active, variance, signs) + rng.standard_normal(len(X)), active)
+
+
+def scattered(rng, X, k, variance):
+    return gaussian(rng, X, anywhere(rng, X, k), variance)
+
+
+def crowded(rng, per_block, rho, variance, signs=False):
+    """Several effects in each of three blocks."""
+    active = np.concatenate([10 * block + rng.choice(10, per_block, replace=False) for block in range(3)])
+    return gaussian(rng, blocks(rng, 150, 300, rho), active, variance, signs)
+
+
+def totals(rng, parts, noise):
+    """Two null variables are noisy totals of active ones."""
+    X = blocks(rng, 200, 300, 0.4, 5)
+    active = 5 * rng.choice(58, 2 * parts, replace=False)
+    for column, summed in zip((290, 295), active.reshape(2, parts), strict=True):
+        X[:, column] = X[:, summed].sum(axis=1) / np.sqrt(parts) + noise * rng.standard_normal(200)
+    return gaussian(rng, X, active, 2, signs=False)
+
+
+def factor_driven(rng):
+    """Thirty effects add up to one global factor, which many null variables measure as well."""
+    X = np.sqrt(0.4) * rng.standard_normal((120, 1)) + np.sqrt(0.6) * blocks(rng, 120, 400, 0.4, 5)
+    return gaussian(rng, X, anywhere(rng, X, 30), 4, signs=False)
+
+
+def heavy_tails(rng, k):
+    X = blocks(rng, 120, 400, 0.8) / np.sqrt(rng.chisquare(4, (120, 40)) / 4).repeat(10, axis=1)
+    active = anywhere(rng, X, k)
+    return study(X, signal(rng, X, active, 4) + rng.standard_t(2.5, 120), active)
+
+
+def uneven_noise(rng, k):
+    """The noise, not the mean, depends on three variables."""
+    X = blocks(rng, 150, 300, 0.8)
+    active, spread = anywhere(rng, X, k), np.exp(0.4 * X[:, anywhere(rng, X, 3)].sum(axis=1))
+    return study(X, signal(rng, X, active, 3) + spread * rng.standard_normal(150), active)
+
+
+def rare_variants(rng, k):
+    X = rare_genotypes(rng, 400, 400)
+    active = rng.choice(np.flatnonzero(X.sum(axis=0) >= 10), k, replace=False)
+    return study(X, signal(rng, X, active, 1) + rng.lognormal(size=400) / 2, active)
+
+
+def few_cases(rng, k, rare=False):
+    X = rare_genotypes(rng, 400, 300) if rare else blocks(rng, 400, 300, 0.8)
+    active = rng.choice(np.flatnonzero(np.count_nonzero(X, axis=0) >= 30), k, replace=False)
+    liability = signal(rng, X, active, 2.5) + rng.logistic(size=400)
+    return study(X, liability > np.quantile(liability, 0.85), active)
+
+
+def survival(rng, k):
+    """About 40% censored, with times rounded so that many tie."""
+    X = blocks(rng, 200, 300, 0.8)
+    active = anywhere(rng, X, k)
+    death, exit_ = rng.exponential(np.exp(-signal(rng, X, active, 1.2))), rng.exponential(1.5, 200)
+    y = np.column_stack([np.ceil(5 * np.minimum(death, exit_)), death <= exit_])
+    return study(X, y, active, family="cox")
+
+
+def counts(rng, k):
+    """Negative-binomial counts with unequal exposure."""
+    X = blocks(rng, 200, 300, 0.8)
+    active, offset = anywhere(rng, X, k), rng.normal(1, 0.5, 200)
+    y = rng.poisson(np.exp(offset + signal(rng, X, active, 0.6)) * rng.gamma(2, 1 / 2, 200))
+    return study(X, y, active, family="poisson", offset=offset)
+
+
+def replicates(rng, k):
+    """Three rows for each of 70 subjects, who differ in both X and y."""
+    subject = np.arange(70).repeat(3)
+    X = np.sqrt(0.7) * blocks(rng, 70, 300, 0.8)[subject] + np.sqrt(0.3) * blocks(rng, 210, 300, 0.8)
+    active = anywhere(rng, X, k)
+    y = signal(rng, X, active, 3) + rng.standard_normal(70)[subject] + 0.6 * rng.standard_normal(210)
+    return study(X, y, active, groups=subject)
+
+
+def confounded(rng, k):
+    X, age = blocks(rng, 120, 300, 0.8), rng.standard_normal(120)
+    X[:, :30] += age[:, None]
+    active = anywhere(rng, X, k)
+    return study(X, signal(rng, X, active, 2) + 2 * age + rng.standard_normal(120), active, covariates=age)
+
+
+def three_studies(rng, k):
+    """The studies differ in their levels of X and y and in their noise."""
+    label = np.arange(3).repeat([40, 60, 80])
+    X = blocks(rng, 180, 300, 0.8)
+    active = anywhere(rng, X, k)
+    y = signal(rng, X, active, 2) + 3 * label + np.array([2, 1, 0.7])[label] * rng.standard_normal(180)
+    return study(X + rng.standard_normal((3, 300))[label], y, active, studies=label)
+
+
+SCENARIOS: dict[str, Callable[[np.random.Generator], Study]] = {
+    "noise": lambda rng: scattered(rng, rng.standard_normal((60, 300)), 0, 0),
+    "blocks": lambda rng: scattered(rng, blocks(rng, 120, 400, 0.85, 8), 4, 1.5),
+    "weak-blocks": lambda rng: scattered(rng, blocks(rng, 120, 400, 0.85, 8), 8, 1.5),
+    "twelve-borderline": lambda rng: scattered(rng, blocks(rng, 250, 300, 0.6, 5), 12, 1.3),
+    "chain": lambda rng: scattered(rng, chain(rng, 150, 300, 0.95), 4, 1.5),
+    "two-per-block": lambda rng: crowded(rng, 2, 0.8, 4),
+    "opposed-in-block": lambda rng: crowded(rng, 2, 0.8, 4, signs=True),
+    "three-per-block": lambda rng: crowded(rng, 3, 0.7, 5),
+    "five-per-block": lambda rng: crowded(rng, 5, 0.8, 10),
+    "nine-per-block": lambda rng: crowded(rng, 9, 0.7, 10),
+    "total-of-3": lambda rng: totals(rng, 3, 0.3),
+    "total-of-6": lambda rng: totals(rng, 6, 0.3),
+    "factors": lambda rng: scattered(rng, with_factors(rng, 100, 400, 3, 0.6), 4, 3),
+    "factor-driven": factor_driven,
+    "forty-weak": lambda rng: scattered(rng, blocks(rng, 200, 400, 0.7), 40, 3),
+    **{
+        name + suffix: lambda rng, draw=draw, k=k: draw(rng, k)
+        for name, draw in {
+            "heavy-tails": heavy_tails,
+            "uneven-noise": uneven_noise,
+            "rare-variants": rare_variants,
+            "few-cases": few_cases,
+            "few-cases-rare": lambda rng, k: few_cases(rng, k, rare=True),
+            "survival": survival,
+            "counts": counts,
+            "replicates": replicates,
+            "confounder": confounded,
+            "studies": three_studies,
+        }.items()
+        for suffix, k in (("-null", 0), ("", 3))
+    },
+}
+
+
+def draw(name: str, seed: int) -> Study:
+    return SCENARIOS[name](np.random.default_rng([seed, *name.encode()]))

@@ -1,0 +1,253 @@
+"""Guarded tests on one half-sample, of the nodes in which the other half selected something."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from clusterinf.arrays import Floats, Ints, Mask
+from clusterinf.inference.partial import Chance, cautious_t, forward_path, pooled_t
+from clusterinf.inference.pool import Pool
+from clusterinf.lasso.projection import COLLINEAR, add_multiple, extend_basis, gather, inner, project_out
+
+JOINT_RIVALS = 4
+NO_RIVAL = -1
+
+
+class Nodes(NamedTuple):
+    """The tree, and where its nodes are in a pool."""
+
+    start: Ints
+    stop: Ints
+    parent: Ints
+    feature: Ints  # place in the pool of the node's representative, or -1
+    component: Ints  # place of the vector to test the node along; -1 for the selection's own direction
+    spread: Floats  # a representative times this is the sum of its members
+
+
+class Half(NamedTuple):
+    rows: Ints
+    groups: Ints
+    span: Floats  # orthonormal rows that span the adjusters, the selected features and the response
+    coordinates: Floats  # of those vectors, in that order
+
+
+class Test(NamedTuple):
+    """A direction and the response, both adjusted for a model with the orthonormal `basis`."""
+
+    basis: Floats
+    direction: Floats
+    response: Floats
+
+
+@njit(cache=True, nogil=True)
+def guard_nodes(
+    pool: Pool, nodes: Nodes, half: Half, tested: Ints, selected: Ints, coef: Floats, hopeless: Floats, chance: Chance
+) -> tuple[Floats, Ints, Ints]:
+    """For each tested node its least t over all rivals, the degrees of freedom, and that rival's place in the pool.
+
+    A node is left alone once its t is below `hopeless`. Nodes that hold the same selected features share the work if
+    they come one after the other, smallest first.
+    """
+    t, df, rival = np.zeros(len(tested)), np.ones(len(tested), np.intp), np.empty(len(tested), np.intp)
+    relation = np.zeros(len(selected), np.intp)
+    test = Test(np.empty((0, 0)), np.empty(0), np.empty(0))
+    rivals, rival_t, joint = np.empty(0, np.intp), np.empty(0), np.empty(0, np.intp)
+    lead, promising, joint_t, joint_df, known = 0, False, 0.0, 1, False
+    worst, worst_t, worst_df = -2, 0.0, 1
+
+    for k in range(len(tested)):
+        node, rival[k] = tested[k], NO_RIVAL
+        start, stop = nodes.start[node], nodes.stop[node]
+        changed = _relate(pool, selected, start, stop, relation)
+        if changed or k == 0 or nodes.component[node] >= 0 or nodes.parent[tested[k - 1]] != node:
+            places, weights, lead = _direction(selected, coef, relation, nodes.component[node])
+            promising, test = _adjust(pool, half, relation, coef, nodes.component[node], hopeless[k])
+            if promising:
+                rivals, rival_t = _sweep(pool, half, test, places, weights, start, stop, chance.correlation)
+            known, worst = False, -2
+        if not promising:
+            continue
+
+        strongest, least = NO_RIVAL, np.inf
+        for r in range(len(rivals)):
+            if rival_t[r] < least and (pool.stop[rivals[r]] <= start or pool.start[rivals[r]] >= stop):
+                strongest, least = r, rival_t[r]
+        if strongest != worst:
+            worst, (worst_t, worst_df) = strongest, _given(test, half, np.empty((0, len(half.rows))))
+            if strongest >= 0:
+                rivalled = _given(test, half, gather(pool.values, rivals[strongest : strongest + 1], half.rows))
+                worst_t, worst_df = rivalled if rivalled[0] < worst_t else (worst_t, worst_df)
+        t[k], df[k], rival[k] = worst_t, worst_df, rivals[worst] if worst >= 0 else NO_RIVAL
+
+        above = nodes.parent[node]
+        while t[k] > hopeless[k] and above >= 0 and nodes.feature[above] >= 0:
+            pair = np.empty(2, np.intp)
+            pair[0], pair[1] = nodes.feature[above], nodes.feature[node]
+            rest = gather(pool.values, pair, half.rows)
+            add_multiple(rest[0], -nodes.spread[node] / nodes.spread[above], rest[1])
+            rest_t, rest_df = _given(test, half, rest[:1])
+            if rest_t < t[k]:
+                t[k], df[k], rival[k] = rest_t, rest_df, pair[0]
+            above = nodes.parent[above]
+
+        if t[k] > hopeless[k]:
+            for place in joint:
+                known = known and (pool.stop[place] <= start or pool.start[place] >= stop)
+            if not known:
+                joint = forward_path(pool.correlations, lead, _outside(pool, start, stop), JOINT_RIVALS, chance.gain)
+                known, (joint_t, joint_df) = True, _given(test, half, gather(pool.values, joint, half.rows))
+            if len(joint) and joint_t < t[k]:
+                t[k], df[k], rival[k] = joint_t, joint_df, joint[0]
+    return t, df, rival
+
+
+@njit(cache=True, nogil=True)
+def prepare_half(
+    values: Floats, selected: Ints, rows: Ints, adjusters: Floats, response: Floats
+) -> tuple[Floats, Floats]:
+    """The span and coordinates of a `Half`. Models are then compared in a few dimensions, however many the rows."""
+    k, q = len(adjusters), len(selected)
+    vectors, span, rank = np.empty((k + q + 1, len(rows))), np.empty((k + q + 1, len(rows))), 0
+    for v in range(k + q + 1):
+        source = adjusters[v] if v < k else values[selected[v - k]] if v < k + q else response
+        for i in range(len(rows)):
+            vectors[v, i] = source[rows[i]]
+        rank = extend_basis(span, rank, vectors[v])
+    return span[:rank], np.dot(vectors, span[:rank].T)
+
+
+INSIDE, APART, AROUND = 1, 2, 3
+
+
+@njit(cache=True, nogil=True)
+def _relate(pool: Pool, selected: Ints, start: int, stop: int, relation: Ints) -> bool:
+    """Record how each selected feature lies to the node, and say whether that differs from the last node."""
+    changed = False
+    for f in range(len(selected)):
+        low, high = pool.start[selected[f]], pool.stop[selected[f]]
+        now = INSIDE if start <= low and high <= stop else APART if high <= start or stop <= low else AROUND
+        changed, relation[f] = changed or now != relation[f], now
+    return changed
+
+
+@njit(cache=True, nogil=True)
+def _outside(pool: Pool, start: int, stop: int) -> Mask:
+    outside = np.empty(len(pool.start), np.bool_)
+    for j in range(len(outside)):
+        outside[j] = (pool.stop[j] <= start) | (pool.start[j] >= stop)
+    return outside
+
+
+@njit(cache=True, nogil=True)
+def _direction(selected: Ints, coef: Floats, relation: Ints, component: int) -> tuple[Ints, Floats, int]:
+    """The direction to test as weights on places in the pool, and the place of the node's strongest feature."""
+    places, weights, count, lead = np.empty(len(coef), np.intp), np.empty(len(coef)), 0, -1
+    for f in range(len(coef)):
+        if relation[f] == INSIDE:
+            places[count], weights[count] = selected[f], coef[f]
+            count += 1
+            lead = f if lead < 0 or abs(coef[f]) > abs(coef[lead]) else lead
+    if component >= 0:
+        places[0], weights[0] = component, 1.0
+        return places[:1], weights[:1], component
+    return places[:count], weights[:count], selected[lead]
+
+
+@njit(cache=True, nogil=True)
+def _adjust(pool: Pool, half: Half, relation: Ints, coef: Floats, component: int, hopeless: float) -> tuple[bool, Test]:
+    """Adjust for the covariates and the selected features apart from the node, unless the test is hopeless."""
+    count, width = half.coordinates.shape
+    first = count - len(coef) - 1
+    basis, rank, direction = np.empty((count, width)), 0, np.zeros(width)
+    for v in range(count - 1):
+        if v < first or relation[v - first] == APART:
+            rank = extend_basis(basis, rank, half.coordinates[v])
+        elif relation[v - first] == INSIDE:
+            add_multiple(direction, coef[v - first], half.coordinates[v])
+    response, length = half.coordinates[-1].copy(), inner(direction, direction)
+    project_out(response, basis, rank)
+    project_out(direction, basis, rank)
+    xx, df = inner(direction, direction), len(half.rows) - rank - 1
+    if component < 0 and (
+        xx <= COLLINEAR * length or pooled_t(xx, inner(direction, response), inner(response, response), df) <= hopeless
+    ):
+        return False, Test(basis, direction, response)
+    test = Test(np.dot(basis[:rank], half.span), np.dot(direction, half.span), np.dot(response, half.span))
+    if component >= 0:
+        for i in range(len(half.rows)):
+            test.direction[i] = pool.values[component, half.rows[i]]
+        project_out(test.direction, test.basis, rank)
+        if inner(test.direction, test.response) < 0:
+            add_multiple(test.direction, -2.0, test.direction)
+        return inner(test.direction, test.direction) > COLLINEAR * len(half.rows), test
+    return True, test
+
+
+@njit(cache=True, nogil=True)
+def _sweep(
+    pool: Pool, half: Half, test: Test, places: Ints, weights: Floats, start: int, stop: int, threshold: float
+) -> tuple[Ints, Floats]:
+    """The features outside the node that correlate with the direction, and the pooled t with each one added."""
+    covariance, variance = np.zeros(len(pool.start)), 0.0
+    for a in range(len(places)):
+        row = pool.correlations[places[a]]
+        for j in range(len(row)):
+            covariance[j] += weights[a] * row[j]
+    for a in range(len(places)):
+        variance += weights[a] * covariance[places[a]]
+    rivals, count = np.empty(len(covariance), np.intp), 0
+    for j in range(len(covariance)):
+        if covariance[j] ** 2 > threshold**2 * variance and (pool.stop[j] <= start or pool.start[j] >= stop):
+            rivals[count] = j
+            count += 1
+
+    vectors, x, y = gather(pool.values, rivals[:count], half.rows), test.direction, test.response
+    explained, with_x, with_y = np.dot(vectors, test.basis.T), np.dot(vectors, x), np.dot(vectors, y)
+    xx, xy, yy, df = inner(x, x), inner(x, y), inner(y, y), len(x) - len(test.basis) - 2
+    t = np.empty(count)
+    for r in range(count):
+        length = inner(vectors[r], vectors[r])
+        fresh = length - inner(explained[r], explained[r])
+        if fresh <= COLLINEAR * (length + COLLINEAR):
+            t[r] = np.inf
+            continue
+        left = xx - with_x[r] ** 2 / fresh
+        left = left if left > COLLINEAR * xx else 0.0
+        t[r] = pooled_t(left, xy - with_x[r] * with_y[r] / fresh, yy - with_y[r] ** 2 / fresh, df)
+    return rivals[:count], t
+
+
+@njit(cache=True, nogil=True)
+def _given(test: Test, half: Half, rivals: Floats) -> tuple[float, int]:
+    """The test with `rivals`, which it overwrites, added to the model together."""
+    basis, rank = np.empty((len(rivals) + 1, len(half.rows))), 0
+    for rival in rivals:
+        length = inner(rival, rival)
+        project_out(rival, test.basis, len(test.basis))
+        if inner(rival, rival) > COLLINEAR * length:
+            rank = extend_basis(basis, rank, rival)
+    x, y = test.direction.copy(), test.response.copy()
+    project_out(x, basis, rank)
+    project_out(y, basis, rank)
+    if inner(x, x) <= COLLINEAR * inner(test.direction, test.direction):
+        return 0.0, 1
+    return cautious_t(x, y, len(x) - len(test.basis) - rank - 1, half.groups)
+
+
+@njit(cache=True, nogil=True)
+def nodes_above(parent: Ints, picked: Ints, coef: Floats) -> tuple[Ints, Floats]:
+    """The picked nodes and their ancestors, climbing from each in turn, with their shares of the sum of |coef|."""
+    mass, found, count, total = np.zeros(len(parent)), np.empty(len(parent), np.intp), 0, 0.0
+    for f in range(len(picked)):
+        node, total = picked[f], total + abs(coef[f])
+        while node >= 0:
+            if mass[node] == 0:
+                found[count] = node
+                count += 1
+            mass[node] += abs(coef[f])
+            node = parent[node]
+    shares = np.empty(count)
+    for k in range(count):
+        shares[k] = mass[found[k]] / total
+    return found[:count].copy(), shares

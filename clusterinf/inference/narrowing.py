@@ -1,0 +1,83 @@
+"""Narrowing on all rows: around each effect, grow a cluster until every model that avoids it is rejected."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from clusterinf.arrays import Floats, Ints
+from clusterinf.families import Family
+from clusterinf.inference.pool import Pool
+from clusterinf.inference.rivals import NEIGHBOURS, NO_RIVAL, Rival
+from clusterinf.inference.witness import Evidence, Witness
+from clusterinf.lasso.selection import Scores
+from clusterinf.trees.features import Features
+
+# Shares of alpha. The rest is held back, because the other effects are chosen on the rows that test.
+SPLITS_SHARE = 0.1
+ANYWHERE_SHARE = 0.2
+NEARBY_SHARE = 0.5
+
+LARGEST_CLUSTER = 100
+SETTLED = 1e-4  # a cluster stops growing at this p-value, or at alpha if that is smaller
+UNBEATEN = 0.5
+
+
+class Chain(NamedTuple):
+    """Nested clusters: the k-th holds the members of features[: k + 1]."""
+
+    features: Ints
+    pvalues: Floats
+    rivals: list[Ints]  # for each cluster, the variables of the strongest model that avoids it
+    sign: float
+
+
+def narrow(family: Family, scores: Scores, features: Features, pool: Pool, effects: Ints, alpha: float) -> list[Chain]:
+    p = features.predictors.n_columns
+    witnesses = [
+        Witness(family, scores, pool.including(features, neighbours), p, len(features), effects, int(effect))
+        for effect, neighbours in zip(effects, _neighbours(features, scores, pool, effects), strict=True)
+    ]
+    # An effect that beats every rival outright needs no share, and hands it on.
+    contested = max(sum(_strongest(witness, 1)[0] > SETTLED for witness in witnesses), 1)
+    return [_grow(witness, contested, min(SETTLED, alpha)) for witness in witnesses]
+
+
+def _grow(witness: Witness, contested: int, settled: float) -> Chain:
+    least = _pvalue(witness.alone, contested)
+    places, pvalues, rivals = [witness.place], [], []
+    while True:
+        pvalue, rival = _strongest(witness, contested)
+        pvalues.append(max(pvalue, least))
+        rivals.append(witness.pool.features[rival.places])
+        if pvalue <= max(least, settled) or len(places) == LARGEST_CLUSTER:
+            break
+        places.append(witness.near.admit(rival))
+    # A model that avoids a larger cluster avoids the smaller ones too.
+    monotone = np.maximum.accumulate(pvalues[::-1])[::-1]
+    return Chain(witness.pool.features[places], monotone, rivals, witness.near.sign)
+
+
+def _strongest(witness: Witness, contested: int) -> tuple[float, Rival]:
+    largest, strongest = 0.0, NO_RIVAL
+    for rival in witness.near.strongest():
+        if (pvalue := _pvalue(witness.against(rival), contested)) >= largest:
+            largest, strongest = pvalue, rival
+        if largest >= UNBEATEN:
+            return 1.0, strongest
+    return largest, strongest
+
+
+def _pvalue(evidence: Evidence, contested: int) -> float:
+    """Weighted Bonferroni over all the witnesses that could have rejected the model."""
+    return min(evidence.tail / (ANYWHERE_SHARE * evidence.anywhere + NEARBY_SHARE * evidence.nearby / contested), 1.0)
+
+
+def _neighbours(features: Features, scores: Scores, pool: Pool, effects: Ints) -> list[Ints]:
+    """The variables closest to each effect, before and after adjusting for the others."""
+    p, k = features.predictors.n_columns, len(effects)
+    if len(pool.features) == len(features) or p <= NEIGHBOURS or not k:
+        return [np.arange(p)] * k
+    adjusted = np.linalg.pinv(np.concatenate([pool.values[effects], scores.adjusters])).T[:k]
+    closeness = np.abs(features.products(np.concatenate([pool.values[effects], adjusted]))[:, :p])
+    nearest = np.argpartition(-closeness, NEIGHBOURS, axis=1)[:, :NEIGHBOURS]
+    return list(np.hstack([nearest[:k], nearest[k:]]))

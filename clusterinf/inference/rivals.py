@@ -1,0 +1,106 @@
+"""The rivals of an effect: the sets of variables outside a cluster that could stand in for it."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import ndtr
+
+from clusterinf.arrays import Floats, Ints
+from clusterinf.inference.partial import Chance, forward_path
+from clusterinf.inference.pool import Pool
+from clusterinf.lasso.projection import COLLINEAR
+from clusterinf.lasso.selection import Scores
+
+NEIGHBOURS = 300
+JOINT_RIVALS = 8
+DOUBT = 0.01  # a pair that the witness beats with a larger p-value than this is likely to need removing
+
+
+class Rival(NamedTuple):
+    places: Ints  # in the pool, the best single stand-in first
+    averaged: bool = False  # they enter the model as one sign-corrected mean
+
+
+NO_RIVAL = Rival(np.empty(0, np.intp))
+
+
+class Neighbourhood:
+    """A witness, the response and the variables that correlate with the witness, adjusted for the other effects."""
+
+    def __init__(self, pool: Pool, scores: Scores, chance: Chance, others: Ints, witness: int) -> None:
+        self.pool, self.chance, self.witness, n = pool, chance, witness, len(scores.residual)
+        self.basis = np.linalg.qr(np.concatenate([scores.adjusters, pool.values[others]]).T)[0]
+        self.x, self.y = self.adjusted(np.array([pool.values[witness], scores.residual]))
+        self.sign = 1.0 if self.x @ self.y >= 0 else -1.0
+        self.x *= self.sign
+
+        lengths = n - np.square(pool.values @ self.basis).sum(axis=1)
+        self.spreads = np.sqrt(np.where(lengths > COLLINEAR * n, lengths, np.inf))
+        apart = (pool.stop <= pool.start[witness]) | (pool.start >= pool.stop[witness])
+        self.outside = apart & (pool.stop - pool.start == 1) & np.isfinite(self.spreads)
+        closeness = self.outside * np.maximum(np.abs(self.correlations(self.x)), np.abs(pool.correlations[witness]))
+        nearest = np.argsort(-closeness, kind="stable")[:NEIGHBOURS]
+        self.places = nearest[closeness[nearest] > chance.correlation]
+        self.vectors = self.adjusted(pool.values[self.places])
+        self.singles, self.pairs = _partial_correlations(self.x, self.y, self.vectors)
+        self.joint = self._predict_witness()
+
+    def adjusted(self, vectors: Floats) -> Floats:
+        """Unit vectors along what the other effects and the covariates leave of each row."""
+        rest = vectors - (vectors @ self.basis) @ self.basis.T
+        return rest / np.maximum(np.linalg.norm(rest, axis=1, keepdims=True), 1e-300)
+
+    def correlations(self, direction: Floats) -> Floats:
+        """The partial correlation of every place in the pool with an adjusted unit vector."""
+        return self.pool.values @ direction / self.spreads
+
+    def strongest(self) -> Iterator[Rival]:
+        """Of each kind, the rival that leaves least to the witness: one variable, two, several jointly, many as a mean."""
+        remaining = np.flatnonzero(self.outside[self.places])
+        if len(remaining):
+            yield Rival(self.places[[self.singles.argmin()]])
+        if len(remaining) > 1:
+            yield self._rival(np.array(divmod(int(self.pairs.argmin()), len(self.places))))
+        if len(self.joint) > 1:
+            yield Rival(self.joint)
+        if len(remaining) > 2:
+            vectors = self.vectors[remaining]
+            sums = np.cumsum(vectors * np.sign(vectors @ self.x)[:, None], axis=0)
+            size = 1 + int(np.argmax(sums @ self.x / np.maximum(np.linalg.norm(sums, axis=1), 1e-300)))
+            if size > 2:
+                yield self._rival(remaining[:size], averaged=True)
+
+    def admit(self, rival: Rival) -> int:
+        """Remove the rival by taking into the cluster the member that also removes most other rivals."""
+        among = np.flatnonzero(np.isin(self.places, rival.places))
+        doubts = np.minimum(ndtr(-self.pairs[among] * np.sqrt(len(self.x))), DOUBT).sum(axis=1)
+        place = int(self.places[among[doubts.argmax()]] if doubts.max(initial=0) > DOUBT else rival.places[0])
+        self.outside[place], at = False, self.places == place
+        self.singles[at] = self.pairs[at] = self.pairs[:, at] = np.inf
+        if place in self.joint:
+            self.joint = self._predict_witness()
+        return place
+
+    def _rival(self, among: Ints, averaged: bool = False) -> Rival:
+        return Rival(self.places[among[np.argsort(self.singles[among], kind="stable")]], averaged)
+
+    def _predict_witness(self) -> Ints:
+        return forward_path(self.pool.correlations, self.witness, self.outside, JOINT_RIVALS, self.chance.gain)
+
+
+def _partial_correlations(x: Floats, y: Floats, vectors: Floats) -> tuple[Floats, Floats]:
+    """Of the unit vectors x and y, given each of the unit `vectors`, and given each pair of them."""
+    between, with_x, with_y = vectors @ vectors.T, vectors @ x, vectors @ y
+    xx, xy, yy = 1 - with_x**2, x @ y - with_x * with_y, 1 - with_y**2
+    fresh = 1 - between**2
+    fresh = np.sqrt(np.where(fresh > COLLINEAR, fresh, np.inf))
+    second_x, second_y = (with_x - between * with_x[:, None]) / fresh, (with_y - between * with_y[:, None]) / fresh
+    pairs = _correlation(xx[:, None] - second_x**2, xy[:, None] - second_x * second_y, yy[:, None] - second_y**2)
+    np.fill_diagonal(pairs, np.inf)
+    return _correlation(xx, xy, yy), pairs
+
+
+def _correlation(xx: Floats, xy: Floats, yy: Floats) -> Floats:
+    """-1 where nothing is left of x: that rival cannot be beaten."""
+    return np.where(xx > COLLINEAR, xy / np.sqrt(np.maximum(xx * yy, 1e-300)), -1)

@@ -1,0 +1,106 @@
+"""The test of a rival model. If that model were true, the witness would add nothing to it."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import ndtr, stdtr, stdtrit
+
+from clusterinf.arrays import Floats, Ints
+from clusterinf.families import Family, fit_unpenalised
+from clusterinf.inference.effects import ENTRY_LEVEL, Search
+from clusterinf.inference.partial import Chance, cautious_t, pooled_t, residuals
+from clusterinf.inference.pool import Pool
+from clusterinf.inference.rivals import NO_RIVAL, Neighbourhood, Rival
+from clusterinf.lasso.selection import Scores
+
+CLUSTER_PRIOR = 0.1  # the weight of a cluster's mean as a witness, against 1 for a single variable
+# The weights favour variables that could beat the rival by this much deviance, if it had at least this t statistic.
+CLEAR_MARGIN = 3.0
+LEAST_STRENGTH = 4.0
+HOPELESS_T = 1.0
+
+
+class Evidence(NamedTuple):
+    """A one-sided p-value, and the witness's two weights under the tested model. Each sums to 1 over witnesses."""
+
+    tail: float
+    anywhere: float
+    nearby: float
+
+
+class Witness:
+    """An effect of the best sparse model, used to reject models that do without it."""
+
+    def __init__(self, family: Family, scores: Scores, pool: Pool, p: int, n_features: int, effects: Ints, place: int):
+        self.family, self.scores, self.pool, self.place = family, scores, pool, place
+        self.others = effects[effects != place]
+        chance = Chance.of(len(scores.residual), p)
+        self.near = Neighbourhood(pool, scores, chance, self.others, place)
+        self.search, self.unrelated = Search(pool, scores, p), np.abs(pool.correlations[place]) < chance.correlation
+        self.priors = np.where(pool.stop - pool.start > 1, CLUSTER_PRIOR, 1)
+        self.anywhere = self.priors[place] / (2 * (p + CLUSTER_PRIOR * (n_features - p)))
+        self.t, df = self._t(NO_RIVAL)
+        self.alone = Evidence(float(stdtr(df, -self.t)), self.anywhere, 0.0)
+        self.entry_t = -stdtrit(df, ENTRY_LEVEL / (2 * p))
+        self.heard: dict[tuple[bytes, bool], Evidence] = {}
+
+    def against(self, rival: Rival) -> Evidence:
+        key = (rival.places.tobytes(), rival.averaged)
+        if key not in self.heard:
+            t, df = self._t(rival)
+            nearby = self._nearby_weight(rival, t, df) if t > 0 else 0.0
+            self.heard[key] = Evidence(float(stdtr(df, -t)), self.anywhere, nearby)
+        return self.heard[key]
+
+    def _vectors(self, rival: Rival) -> Floats:
+        vectors = self.pool.values[rival.places]
+        if not rival.averaged:
+            return vectors
+        return (np.sign(vectors @ self.near.x) @ vectors)[None] / len(vectors)
+
+    def _t(self, rival: Rival) -> tuple[float, int]:
+        """The witness's t statistic given the rival and the other effects.
+
+        Those were chosen with the witness in the model, which flatters it, so a rival may choose them again.
+        """
+        others = self.others.tolist()
+        t, columns, x, y, df = self._least_squares(others, rival)
+        if t < HOPELESS_T:
+            return 0.0, 1
+        if len(rival.places):
+            fixed = rival.places[: 2 if rival.averaged else None].tolist()
+            rechosen = self.search.rechoose(others, fixed, self.unrelated)
+            if rechosen != others and (again := self._least_squares(rechosen, rival))[0] < t:
+                _, columns, x, y, df = again
+        if not self.family.is_quadratic:
+            y = self.family.derivatives(fit_unpenalised(self.family, columns.T).eta)[0]
+        t, df = cautious_t(x, y, df, self.scores.groups)
+        return t, max(df, 1)
+
+    def _least_squares(self, others: list[int], rival: Rival) -> tuple[float, Floats, Floats, Floats, int]:
+        columns = np.concatenate([self.scores.adjusters, self.pool.values[others], self._vectors(rival)])
+        x, y, df = residuals(columns, self.near.sign * self.pool.values[self.place], self.scores.residual)
+        return pooled_t(x @ x, x @ y, y @ y, df), columns, x, y, df
+
+    def _nearby_weight(self, rival: Rival, t: float, df: int) -> float:
+        """The witness's share of the chance, if the rival is true, that some variable fits clearly better.
+
+        It depends on y only through the rival's own fit, so the t test stays exact.
+        """
+        near = self.near
+        vectors = near.adjusted(self._vectors(rival))
+        fitted, imitation = np.linalg.lstsq(vectors.T, np.column_stack([near.y, near.x]))[0].T @ vectors
+        explained = fitted @ fitted
+        if fitted @ near.x <= 0:
+            return 0.0
+        strength = np.sqrt(df * explained / max(1 - explained, 1e-14))
+        r = np.minimum(np.abs(near.correlations(fitted / np.sqrt(explained))), 1 - 1e-9)
+        s = max(strength, LEAST_STRENGTH)
+        chances = self.priors * ndtr((r * s - np.sqrt(s**2 + CLEAR_MARGIN)) / np.sqrt(1 - r**2))
+        chances[rival.places] = 0
+        weight = chances[self.place] / max(chances.sum(), 1e-300)
+        if strength < self.entry_t:
+            # So weak an effect was found only because the witness was lucky: condition on that luck.
+            novelty = np.sqrt(max(1 - imitation @ imitation, 1e-14))
+            weight *= stdtr(df, (self.t - self.entry_t) / novelty - t)
+        return float(weight)

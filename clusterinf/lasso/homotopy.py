@@ -1,0 +1,117 @@
+"""The exact lasso path by homotopy (Efron, Hastie, Johnstone and Tibshirani 2004), stopped at q features."""
+
+import numpy as np
+from numba import njit
+
+from clusterinf.arrays import Floats, Ints
+from clusterinf.lasso.projection import add_multiple, extend_basis, gather, inner, project_out
+
+# The path ends here, as a share of its first penalty: beyond it only rounding error is left to fit.
+LAST_PENALTY = 1e-7
+STEPS_PER_FEATURE = 50
+
+
+@njit(cache=True, nogil=True)
+def lasso_until(
+    values: Floats, candidates: Ints, scales: Floats, rows: Ints, adjusters: Floats, response: Floats, q: int
+) -> tuple[Ints, Floats, Floats, float]:
+    """Follow the path on `rows` until one feature more than q would enter; `adjusters` are unpenalised.
+
+    Returns the active positions in `candidates` in order of entry, their coefficients, the residual and the penalty,
+    for the objective RSS / 2 + penalty * sum(|coefficient| / scale).
+    """
+    X = gather(values, candidates, rows)
+    basis, fixed = np.empty((len(adjusters) + q + 1, len(rows))), 0
+    for adjuster in gather(adjusters, np.arange(len(adjusters)), rows):
+        fixed = extend_basis(basis, fixed, adjuster)
+    residual = np.empty(len(rows))
+    for i in range(len(rows)):
+        residual[i] = response[rows[i]]
+    size = np.sqrt(inner(residual, residual) * len(rows))
+    project_out(residual, basis, fixed)
+
+    scores, eligible = np.dot(X, residual), scales.copy()
+    penalty = 0.0
+    for j in range(len(scores)):
+        scores[j] *= scales[j]
+        penalty = max(penalty, abs(scores[j]))
+    floor = LAST_PENALTY * max(penalty, LAST_PENALTY * size * 100)
+    active, coef, k = np.empty(q + 1, np.intp), np.zeros(q + 1), 0
+    # The active features are factor @ basis[fixed:], with `factor` lower triangular.
+    factor, dropped = np.zeros((q + 1, q + 1)), -1
+
+    for _ in range(STEPS_PER_FEATURE * (q + 1)):
+        if penalty <= floor:
+            break
+        change, direction = _equiangular(factor, basis[fixed:], scores, scales, active[:k])
+        slopes = np.dot(X, direction)
+        step, entering = _next_entry(scores, slopes, eligible, penalty, penalty - floor, dropped)
+        leaving = -1
+        for a in range(k):
+            if coef[a] * change[a] < 0 and -coef[a] / change[a] < step:
+                step, leaving = -coef[a] / change[a], a
+        add_multiple(coef[:k], step, change)
+        add_multiple(residual, -step, direction)
+        for j in range(len(scores)):
+            scores[j] -= step * slopes[j] * scales[j]
+        penalty, dropped = penalty - step, -1
+
+        if leaving >= 0:
+            dropped, k = active[leaving], k - 1
+            eligible[dropped] = scales[dropped]
+            for a in range(leaving, k):
+                active[a], coef[a] = active[a + 1], coef[a + 1]
+                _factorise(X[active[a]], a, basis, fixed, factor)
+        elif entering < 0:
+            break
+        else:
+            eligible[entering] = 0
+            if _factorise(X[entering], k, basis, fixed, factor):
+                if k == q:
+                    break
+                active[k], coef[k] = entering, 0.0
+                k += 1
+    return active[:k], coef[:k], residual, penalty
+
+
+@njit(cache=True, nogil=True)
+def _factorise(feature: Floats, place: int, basis: Floats, fixed: int, factor: Floats) -> bool:
+    """Make `feature` the active one at `place`, unless those before it already span it."""
+    if extend_basis(basis, fixed + place, feature) == fixed + place:
+        return False
+    for b in range(place + 1):
+        factor[place, b] = inner(feature, basis[fixed + b])
+    return True
+
+
+@njit(cache=True, nogil=True)
+def _equiangular(factor: Floats, basis: Floats, scores: Floats, scales: Floats, active: Ints) -> tuple[Floats, Floats]:
+    """The change in the coefficients, and in the fit, that lowers every active score at unit rate."""
+    k = len(active)
+    change, direction = np.empty(k), np.zeros(basis.shape[1])
+    for a in range(k):
+        target = (1.0 if scores[active[a]] > 0 else -1.0) / scales[active[a]]
+        change[a] = (target - inner(factor[a][:a], change[:a])) / factor[a, a]
+        add_multiple(direction, change[a], basis[a])
+    for a in range(k - 1, -1, -1):
+        change[a] /= factor[a, a]
+        add_multiple(change[:a], -change[a], factor[a][:a])
+    return change, direction
+
+
+@njit(cache=True, nogil=True)
+def _next_entry(
+    scores: Floats, slopes: Floats, eligible: Floats, penalty: float, step: float, dropped: int
+) -> tuple[float, int]:
+    """How far the penalty falls, at most `step`, before an inactive score reaches it, and whose score that is."""
+    entering = -1
+    for j in range(len(scores)):
+        slope = slopes[j] * eligible[j]
+        reached = scores[j] - step * slope
+        if abs(reached) > penalty - step and eligible[j] > 0:
+            sign = 1.0 if reached > 0 else -1.0
+            closing = 1 - sign * slope
+            # A copy of an active feature moves with it, and one that just left is moving away.
+            if closing > 1e-9 and not (j == dropped and sign * scores[j] > 0):
+                step, entering = max(penalty - sign * scores[j], 0.0) / closing, j
+    return step, entering

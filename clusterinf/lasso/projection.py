@@ -1,0 +1,55 @@
+"""Compiled Gram-Schmidt steps on vectors stored in rows."""
+
+import numpy as np
+from numba import njit
+
+from clusterinf.arrays import Floats, Ints
+
+# A vector that keeps less than this share of its squared length lies in the span.
+COLLINEAR = 1e-9
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def inner(a: Floats, b: Floats) -> float:
+    total = 0.0
+    for i in range(len(a)):
+        total += a[i] * b[i]
+    return total
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def add_multiple(target: Floats, factor: float, source: Floats) -> None:
+    for i in range(len(target)):
+        target[i] += factor * source[i]
+
+
+@njit(cache=True, nogil=True)
+def gather(values: Floats, which: Ints, rows: Ints) -> Floats:
+    """The vectors `which` of `values`, on the given rows of the data."""
+    out = np.empty((len(which), len(rows)))
+    for j in range(len(which)):
+        source = values[which[j]]
+        for i in range(len(rows)):
+            out[j, i] = source[rows[i]]
+    return out
+
+
+@njit(cache=True, nogil=True)
+def project_out(vector: Floats, basis: Floats, rank: int) -> None:
+    for b in range(rank):
+        add_multiple(vector, -inner(vector, basis[b]), basis[b])
+
+
+@njit(cache=True, nogil=True)
+def extend_basis(basis: Floats, rank: int, vector: Floats) -> int:
+    """Add what is new in `vector` to the first `rank` orthonormal rows of `basis`; return the new rank."""
+    fresh = basis[rank]
+    for i in range(len(vector)):
+        fresh[i] = vector[i]
+    project_out(fresh, basis, rank)
+    length = inner(fresh, fresh)
+    if length <= COLLINEAR * (inner(vector, vector) + COLLINEAR):
+        return rank
+    for i in range(len(fresh)):
+        fresh[i] /= np.sqrt(length)
+    return rank + 1

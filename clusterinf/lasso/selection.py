@@ -1,0 +1,82 @@
+"""The lasso with q features on each of many subsamples, through working sets."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from clusterinf.arrays import Floats, Ints, Mask
+from clusterinf.families import fit_unpenalised
+from clusterinf.inputs.design import Design
+from clusterinf.lasso.homotopy import lasso_until
+from clusterinf.trees.features import Features
+
+WORKING_CELLS = 2**19  # a working set of this size stays in the processor's cache
+WORKING_PER_FEATURE = 8
+OPTIMALITY_SLACK = 1e-8
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """What the covariates leave of the response: the score residuals of the family's fit, with mean square 1.
+
+    Least squares on them is the usual regression for a Gaussian response, and a score test for the others.
+    """
+
+    residual: Floats
+    adjusters: Floats  # one in each row
+    groups: Ints  # each row's subject; empty if rows are independent
+
+    @classmethod
+    def of(cls, design: Design) -> "Scores":
+        residual = design.family.derivatives(fit_unpenalised(design.family, design.adjusters).eta)[0]
+        groups = np.empty(0, np.intp) if design.groups is None else design.groups.astype(np.intp)
+        return cls(residual / max(residual.std(), 1e-300), np.ascontiguousarray(design.adjusters.T), groups)
+
+
+class Selection(NamedTuple):
+    features: Ints  # in order of entry
+    coef: Floats
+
+
+def select_features(
+    features: Features, scores: Scores, subsamples: Mask, q: int, scales: Floats | None = None
+) -> list[Selection]:
+    """The exact lasso solution with at most q features on each subsample.
+
+    `scales[b, f]` divides the penalty of feature f on subsample b. The path runs on the most promising features; one
+    matrix product then checks the optimality of all subsamples, and those that fail run again with the violators.
+    """
+    all_rows = [np.flatnonzero(subsample) for subsample in subsamples]
+    scales = np.ones((len(subsamples), len(features))) if scales is None else scales
+    size = max(WORKING_CELLS // len(all_rows[0]), WORKING_PER_FEATURE * q)
+    working = np.full((len(subsamples), len(features)), size >= len(features))
+    residuals, penalties = np.zeros(subsamples.shape), np.zeros(len(subsamples))
+    selections: dict[int, Selection] = {}
+
+    def solve(b: int, values: Floats, where: Ints, candidates: Ints, limit: int) -> None:
+        active, coef, residuals[b, all_rows[b]], penalties[b] = lasso_until(
+            values, where, scales[b, candidates], all_rows[b], scores.adjusters, scores.residual, limit
+        )
+        selections[b] = Selection(candidates[active[coef != 0]], coef[coef != 0])
+
+    pending, nothing = np.arange(len(subsamples)), np.empty(0, np.intp)
+    if not working.all():
+        for b in pending:
+            solve(b, np.empty((0, subsamples.shape[1])), nothing, nothing, 0)
+    while True:
+        if not working.all():
+            pull = np.abs(features.products(residuals[pending])) * scales[pending] * ~working[pending]
+            violated = pull.max(axis=1) > penalties[pending] * (1 + OPTIMALITY_SLACK)
+            pending, fresh = pending[violated], size // 2 if working.any() else size
+            working[pending[:, None], np.argpartition(-pull[violated], fresh - 1, axis=1)[:, :fresh]] = True
+            if not len(pending):
+                break
+        wanted = np.arange(len(features)) if features.held is not None else np.flatnonzero(working[pending].any(axis=0))
+        values = features.held if features.held is not None else features.values(wanted)
+        for b in pending:
+            candidates = np.flatnonzero(working[b])
+            solve(b, values, np.flatnonzero(working[b, wanted]), candidates, q)
+        if working.all():
+            break
+    return [selections[b] for b in range(len(subsamples))]

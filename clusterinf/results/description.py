@@ -1,0 +1,82 @@
+"""Clusters of column positions become a table in the user's labels."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from clusterinf.arrays import Floats, Ints
+from clusterinf.inputs.predictors import Predictors
+from clusterinf.trees.tree import Tree
+
+CORRELATED_MEMBERS = 1000  # a larger cluster's smallest correlation is taken over this many, evenly spaced
+
+
+class Cluster(NamedTuple):
+    columns: Ints  # increasing
+    lead: int
+    sign: float  # of the lead's effect
+    statistics: Mapping[str, Any]
+
+
+def led_by_association(columns: Ints, associations: Floats, statistics: Mapping[str, Any]) -> Cluster:
+    """A cluster whose lead is the member most associated with the response, given the covariates."""
+    lead = int(columns[np.abs(associations[columns]).argmax()])
+    return Cluster(columns, lead, float(np.sign(associations[lead])), statistics)
+
+
+def inseparable_units(predictors: Predictors) -> Ints:
+    """A number for each column, shared by exact copies and by the indicator columns of one variable."""
+    p, variable = predictors.n_columns, predictors.columns.variable
+    twins = np.where(predictors.constant, np.arange(p), predictors.twins())
+    links = (np.tile(np.arange(p), 2), np.concatenate([twins, np.searchsorted(variable, variable)]))
+    return connected_components(coo_array((np.ones(2 * p), links), shape=(p, p)), directed=False)[1]
+
+
+def variable_names(predictors: Predictors, columns: Ints) -> tuple[Any, ...]:
+    return tuple(predictors.columns.labels[pd.unique(predictors.columns.variable[columns])].tolist())
+
+
+def describe(
+    clusters: Sequence[Cluster], statistics: Mapping[str, str], predictors: Predictors, tree: Tree | None
+) -> pd.DataFrame:
+    members = [variable_names(predictors, cluster.columns) for cluster in clusters]
+    leads = np.array([cluster.lead for cluster in clusters], np.intp)
+    table = {
+        "cluster": np.arange(1, len(clusters) + 1),
+        "size": np.array([len(names) for names in members], int),
+        "lead": pd.Series(predictors.columns.labels[predictors.columns.variable[leads]].to_flat_index()),
+        **{
+            name: pd.Series([cluster.statistics[name] for cluster in clusters], dtype=dtype)
+            for name, dtype in statistics.items()
+        },
+        "min_correlation": np.array([_least_correlation(predictors, cluster.columns) for cluster in clusters]),
+        "direction": pd.Series(
+            ["negative" if cluster.sign < 0 else "positive" for cluster in clusters], dtype="string"
+        ),
+        **({} if tree is None else _ranges(clusters, tree)),
+        "members": pd.Series(members, dtype=object),
+    }
+    return pd.DataFrame(table)
+
+
+def _least_correlation(predictors: Predictors, columns: Ints) -> float:
+    spaced = np.unique(np.linspace(0, len(columns) - 1, min(len(columns), CORRELATED_MEMBERS)).round().astype(int))
+    values = predictors.values(columns[spaced])
+    return 1.0 if len(values) == 1 else min(float(np.abs(values @ values.T).min()) / predictors.n_rows, 1.0)
+
+
+def _ranges(clusters: Sequence[Cluster], tree: Tree) -> dict[str, pd.Series]:
+    """Where each cluster lies. One that spans several blocks has no block and no range."""
+    blocks, positions, ranges = tree.blocks, tree.positions, {}
+    within = pd.Series([blocks is None or len(set(blocks[cluster.columns])) == 1 for cluster in clusters], dtype=bool)
+    if blocks is not None:
+        ranges["block"] = pd.Series(blocks[[cluster.lead for cluster in clusters]]).convert_dtypes().where(within)
+    if positions is not None:
+        dtype = "Int64" if positions.dtype.kind in "iu" else float
+        for name, extreme in (("start", np.min), ("end", np.max)):
+            ranges[name] = pd.Series([extreme(positions[c.columns]) for c in clusters], dtype=dtype).where(within)
+    return ranges

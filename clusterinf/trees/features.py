@@ -1,0 +1,90 @@
+"""Features: the standardised, sign-corrected means of clusters, computed on demand."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from clusterinf.arrays import Floats, Ints
+from clusterinf.inputs.predictors import Predictors, column_chunks
+from clusterinf.trees.signs import align_signs
+from clusterinf.trees.tree import Tree
+
+HELD_CELLS = 2**24  # up to this size the features are computed once and kept
+TIGHT_CORRELATION = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """Feature f is the sum of the columns order[start[f]:stop[f]], times `signs`, over `spreads[f]`."""
+
+    predictors: Predictors
+    order: Ints
+    signs: Ints  # per column
+    start: Ints
+    stop: Ints
+    spreads: Floats  # infinite for a feature that is constant
+    held: Floats | None = None
+
+    def __len__(self) -> int:
+        return len(self.start)
+
+    def members(self, feature: int) -> Ints:
+        return self.order[self.start[feature] : self.stop[feature]]
+
+    def values(self, features: Ints) -> Floats:
+        """The given features, one in each row."""
+        if self.held is not None:
+            return self.held[features]
+        return self._sum_ranges(features, self.predictors.n_rows, lambda values: values)
+
+    def products(self, vectors: Floats) -> Floats:
+        """Every feature's inner product with each row of `vectors`; a row for each vector."""
+        if self.held is not None:
+            return vectors @ self.held.T
+        return self._sum_ranges(np.arange(len(self)), len(vectors), lambda values: values @ vectors.T).T
+
+    def holding(self) -> "Features":
+        if len(self) * self.predictors.n_rows > HELD_CELLS:
+            return self
+        return replace(self, held=self.values(np.arange(len(self))))
+
+    def _sum_ranges(self, features: Ints, width: int, transform: Callable[[Floats], Floats]) -> Floats:
+        """Each range is a difference of two running totals over the columns that any of them covers."""
+        start, stop, size = self.start[features], self.stop[features], len(self.order) + 1
+        covered = np.flatnonzero(np.cumsum(np.bincount(start, minlength=size) - np.bincount(stop, minlength=size)))
+        edges, edge_of = np.unique(np.searchsorted(covered, [start, stop]), return_inverse=True)
+        totals, carried = np.zeros((len(edges), width)), np.zeros(width)
+        for chunk in column_chunks(self.predictors.n_rows, len(covered)):
+            columns = self.order[covered[chunk]]
+            running = transform(self.predictors.values(columns)) * self.signs[columns, None]
+            running[0] += carried
+            carried = np.cumsum(running, axis=0, out=running)[-1]
+            low, high = np.searchsorted(edges, [chunk.start, chunk.stop], side="right")
+            totals[low:high] = running[edges[low:high] - chunk.start - 1]
+        sums = totals[edge_of[1]]
+        sums -= totals[edge_of[0]]
+        sums /= self.spreads[features, None]
+        return sums
+
+
+def tree_features(tree: Tree, predictors: Predictors) -> tuple[Features, Ints]:
+    """All single columns, then every node built by tight merges only; and the node of each feature.
+
+    A merge is tight if the mean sign-corrected correlation between its two sides is high. With the default tree that
+    is a bound on the height, and it means the same for any other tree.
+    """
+    signs, spreads = align_signs(tree, predictors)
+    p, (left, right) = tree.n_leaves, tree.children.T
+    between = (spreads[p:] ** 2 - spreads[left] ** 2 - spreads[right] ** 2) / (2 * tree.sizes[left] * tree.sizes[right])
+    nodes = np.flatnonzero(~tree.subtree_max(np.concatenate([np.zeros(p, bool), between < TIGHT_CORRELATION])))
+    order, start, stop, _ = tree.layout
+    spreads = np.where(spreads > 0, spreads, np.inf)
+    return Features(predictors, order, signs, start[nodes], stop[nodes], spreads[nodes]).holding(), nodes
+
+
+def column_features(predictors: Predictors) -> Features:
+    """Each column as its own feature."""
+    columns = np.arange(predictors.n_columns)
+    spreads = np.where(predictors.constant, np.inf, 1.0)
+    return Features(predictors, columns, np.ones_like(columns), columns, columns + 1, spreads).holding()
