@@ -12,6 +12,7 @@ _HOMES = {
     "MultiLayerGroupLasso": "estimators.models",
     "InputError": "errors",
     "cluster_significance": "procedures.significance",
+    "stability_selection": "procedures.stability",
     "Tree": "trees.tree",
     "cluster_variables": "trees.clustering",
     "stability_bound": "inference.bounds",
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
     from clusterinf.procedures.pcr import hierarchical_test as hierarchical_test
     from clusterinf.procedures.pcr import pcr_test as pcr_test
     from clusterinf.procedures.significance import cluster_significance as cluster_significance
+    from clusterinf.procedures.stability import stability_selection as stability_selection
     from clusterinf.trees.clustering import cluster_variables as cluster_variables
     from clusterinf.trees.tree import Tree as Tree
 
