@@ -184,7 +184,7 @@ def test_plink(tmp_path, saved):
     path = write_plink(tmp_path / "snps.bed", counts, [1, 2, 0, -9, 1, 2])
     data, _ = Study(path, "phenotype").load()
     assert data["X"].to_numpy().dtype == np.int8 and np.array_equal(data["X"], counts)
-    np.testing.assert_array_equal(data["y"].phenotype, [1, 2, np.nan, np.nan, 1, 2])
+    np.testing.assert_array_equal(data["y"].phenotype.astype(float), [1, 2, np.nan, np.nan, 1, 2])
     assert data["blocks"].to_dict() == {"1:100": "1", "rs1": "1", "rs2": "X", "rs3": "X"}
     assert data["positions"].tolist() == [100, 200, 300, 400]
 
@@ -239,3 +239,10 @@ def test_wide_tables(saved, sep, decimal):
 def test_a_late_gap_or_decimal_in_whole_numbers(saved):
     table = read_table(saved("a;b\n" + "1;2\n" * 100 + "?;2,5\n"))
     np.testing.assert_array_equal(table.iloc[-1], [np.nan, 2.5])
+
+
+def test_true_and_false_in_any_column(saved):
+    assert read_table(saved("a,b,c\nTRUE,TRUE,1\nFALSE,FALSE,2\n")).astype(int).to_numpy().tolist() == [
+        [1, 1, 1],
+        [0, 0, 2],
+    ]

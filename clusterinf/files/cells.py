@@ -98,6 +98,8 @@ def read_cells(frame: pd.DataFrame, decimal: str = ".") -> pd.DataFrame:
             words[code] = word
             if pattern.fullmatch(word):
                 numbers[code] = float(word.replace(decimal, ".").replace("−", "-"))
+            elif word.lower() in ("true", "false"):
+                numbers[code] = word.lower() == "true"
             else:
                 fits_numbers[code] = word.lower() in MISSING_AMONG_NUMBERS
     gaps = np.isnan(numbers[codes])

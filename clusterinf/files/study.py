@@ -71,6 +71,8 @@ class Study:
         if self.is_plink and (gaps := (given == MISSING_PHENOTYPE)).any(axis=None):
             given = given.mask(gaps)
             notes.append(f"As in PLINK, {MISSING_PHENOTYPE} is a missing value in {listed(given.columns[gaps.any()])}.")
+        if given[self.response].dtype.kind == "f" and set(given[self.response].dropna()) <= {-1, 0, 1, 2}:
+            given[self.response] = given[self.response].astype("Int64")  # so that a class is called 1, not 1.0
         unwanted = table.columns.intersection(used + excluded)
         X = table.drop(columns=unwanted) if len(unwanted) else table
         with reading(self.file):

@@ -1,0 +1,196 @@
+import os
+import socket
+import subprocess
+import sys
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import clusterinf
+from clusterinf.cli import main
+from clusterinf.files.output import as_csv
+from tests.test_files import write_plink
+from tests.test_regression import draw_response
+
+
+class Run(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    """Runs a command line in a folder that holds data.csv, where '=1+1' and 'βήτα' move the response."""
+    monkeypatch.chdir(tmp_path)
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.standard_normal((120, 30)), columns=["=1+1", "βήτα", *(f"g{j}" for j in range(28))])
+    table["trait"] = 2 * table["=1+1"] + 2 * table["βήτα"] + rng.standard_normal(120)
+    table.assign(age=rng.integers(20, 80, 120), sex=list("FM") * 60).to_csv("data.csv", index=False)
+
+    def command(line):
+        status = 0
+        try:
+            main(line.split())
+        except SystemExit as stop:
+            status = stop.code
+        return Run(status, *capsys.readouterr())
+
+    return command
+
+
+def reported(folder="out"):
+    variables = pd.read_csv(f"{folder}/variables.csv")
+    return set(variables.variable[variables.cluster.notna()])
+
+
+def test_help_imports_nothing_heavy():
+    code = "import sys; from clusterinf.cli import main; main(['test', '--help']); print(*sys.modules)"
+    printed = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert "--response" in printed
+    assert not {"numpy", "pandas", "scipy", "numba", "joblib", "rich"} & set(printed)
+
+
+def test_demo(run):
+    done = run("demo --covariates age")
+    assert done.status == 0 and "Found 4 of 4 planted genes, and 0 false" in done.out
+
+
+@pytest.mark.parametrize("command", ["test", "stability"])
+def test_results_equal_those_from_python(run, command):
+    done = run(f"{command} data.csv --response trait --covariates age sex --seed 3 --pairs 10 --out new/out")
+    table = clusterinf.read_table("data.csv")
+    procedure = clusterinf.cluster_significance if command == "test" else clusterinf.stability_selection
+    result = procedure(table.iloc[:, :30], table.trait, covariates=table[["age", "sex"]], random_state=3, n_pairs=10)
+    assert (done.status, done.out) == (0, result.summary() + "\n")
+    assert sorted(os.listdir("new/out"))[0] == "clusters.csv"
+    assert {"'=1+1", "βήτα"} <= reported("new/out")
+    assert len(pd.read_csv("new/out/clusters.csv")) == len(result.clusters)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "data.csv --covariates age,sex",
+        "--covariates age sex data.csv",
+        "--covariates=age sex --seed 1 data.csv",
+        "data.csv --covariates age --covariates sex",
+    ],
+)
+def test_ways_to_list_covariates(run, line):
+    assert run(f"test {line} --response trait --exclude g1 g2 --pairs 2 --out out").status == 0
+    variables = set(pd.read_csv("out/variables.csv").variable)
+    assert len(variables) == 28 and variables.isdisjoint(["age", "sex", "g1", "g2"])
+
+
+@pytest.mark.parametrize(
+    ("family", "options"),
+    [
+        ("cox", "--event dead"),
+        ("poisson", "--family poisson --offset age --groups subject"),
+        ("binomial", "--studies sex"),
+    ],
+)
+def test_families_and_roles(run, family, options):
+    table = pd.read_csv("data.csv").assign(age=0.1, subject=np.arange(120) // 2)
+    table[["trait", "dead"] if family == "cox" else "trait"] = draw_response(
+        np.random.default_rng(1), family, (0.8 if family == "poisson" else 3) * table.g5.to_numpy()
+    )
+    table.to_csv("data.csv", index=False)
+    done = run(f"test data.csv --response trait {options} --exclude subject --seed 0 --pairs 10 --out out")
+    assert done.status == 0 and reported() == {"g5"}
+
+
+def test_genotypes_with_phenotypes_in_another_order(run, tmp_path):
+    rng = np.random.default_rng(2)
+    counts = rng.integers(3, size=(100, 20), dtype=np.int8)
+    write_plink(tmp_path / "snps.bed", counts, [0] * 100)
+    heights = pd.DataFrame(
+        {"IID": [f"s{row}" for row in range(100)], "height": 2 * counts[:, 7] + rng.normal(size=100)}
+    )
+    heights[:0:-1].to_csv("heights.tsv", sep="\t", index=False)
+    done = run("test snps.bed --phenotypes heights.tsv --response height --seed 0 --pairs 10 --out out")
+    assert reported() == {"rs7"} and "only in snps.bed are left out: 's0'" in done.err
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("test absent.csv --response trait", "no such file"),
+        ("test data.csv", "--response"),
+        ("test data.csv --response Triat", "nearest names are 'trait'"),
+        ("test data.csv --response trait --covariates aeg", "'age'"),
+        ("test data.csv --response trait --covariates trait", "another role"),
+        ("test data.csv --response trait --transpose", "Leave out --transpose"),
+        ("test data.csv --response trait --family cox", "--event"),
+        ("test data.csv --response trait --family binomial", "--family binomial needs two classes"),
+        ("test data.csv --response trait --alpha 5", "--alpha"),
+        ("test data.csv --response trait --encoding klingon", "klingon"),
+        ("test gaps.csv --response y", "--missing drop"),
+        ("stability data.csv --response trait --pfer 0", "--pfer"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_leaves_nothing(run, tmp_path, line, message):
+    (tmp_path / "gaps.csv").write_text("y,a,b\n1,2,3\n2,,5\n4,1,1\n3,0,2\n")
+    done = run(f"{line} --out new/out")
+    assert done.status != 0 and message in done.err and done.err.count("\n") == 1
+    assert not (tmp_path / "new").exists()
+
+
+@pytest.mark.parametrize("folder", ["data.csv", "data.csv/out", "x" * 300])
+def test_an_unusable_folder_is_refused_before_anything_is_read(run, folder):
+    done = run(f"test absent.csv --response trait --out {folder}")
+    assert done.status == 1 and "Cannot write" in done.err
+
+
+def test_earlier_results_and_inputs_are_safe(run, tmp_path):
+    line = "test data.csv --response trait --pairs 2 --out ."
+    (tmp_path / "clusters.csv").write_text("earlier")
+    assert "--overwrite" in run(line).err and (tmp_path / "clusters.csv").read_text() == "earlier"
+    assert run(f"{line} --overwrite").status == 0 and (tmp_path / "clusters.csv").read_bytes() != b"earlier"
+    os.replace("data.csv", "variables.csv")
+    assert "an input file" in run("test variables.csv --response trait --out . --overwrite").err
+
+
+def test_an_interruption_while_writing_leaves_earlier_results(run, tmp_path, monkeypatch):
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out/clusters.csv").write_text("earlier")
+    write_text = type(tmp_path).write_text
+
+    def interrupted(path, text, **options):
+        write_text(path, text[:20], **options)
+        if path.name == "variables.csv":
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(type(tmp_path), "write_text", interrupted)
+    assert run("test data.csv --response trait --pairs 2 --out out --overwrite").status == 130
+    assert {path.name: path.read_text() for path in (tmp_path / "out").iterdir()} == {"clusters.csv": "earlier"}
+
+
+def test_names_stay_text_in_csv():
+    table = pd.DataFrame({"members": [("=1+1", "b"), ("@x",)], "sign": ["+", "-"], "effect": [-0.1, 1 / 3]})
+    assert as_csv(table) == "members,sign,effect\n'=1+1; b,+,-0.1\n'@x,-,0.3333333333333333\n"
+    assert as_csv(pd.DataFrame({"variable": ["βήτα"]})) == "\ufeffvariable\nβήτα\n"
+
+
+def test_a_dask_cluster_gives_the_local_result(run):
+    from distributed import LocalCluster, get_task_stream
+
+    line = "test data.csv --response trait --seed 1 --pairs 10"
+    with (
+        LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster,
+        cluster.get_client() as client,
+        get_task_stream(client) as tasks,
+    ):
+        remote = run(f"{line} --scheduler {cluster.scheduler_address}")
+    assert tasks.data and (remote.status, remote.out) == (0, run(line).out)
+
+
+def test_a_scheduler_that_does_not_answer(run, monkeypatch):
+    monkeypatch.setattr("clusterinf.cli.SCHEDULER_TIMEOUT", 0.2)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        done = run(f"test data.csv --response trait --scheduler tcp://127.0.0.1:{deaf.getsockname()[1]}")
+    assert done.status == 1 and "Cannot reach" in done.err and done.err.count("\n") == 1
