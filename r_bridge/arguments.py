@@ -1,0 +1,121 @@
+"""The arguments of an R call, in the form that the Python function expects."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.model_selection import PredefinedSplit
+
+from clusterinf.errors import InputError, listed
+from r_bridge.objects import RObject
+from r_bridge.reading import read, read_frame, read_vector, row_names
+from r_bridge.writing import write
+
+PER_ROW = ("y", "covariates", "groups", "studies", "offset", "sample_weight")
+PER_VARIABLE = ("blocks", "positions", "weights")
+
+
+def read_arguments(given: dict[str, RObject], response_name: str = "y") -> dict[str, Any]:
+    arguments: dict[str, Any] = {}
+    X = pd.DataFrame()
+    for name, value in sorted(given.items(), key=lambda item: item[0] != "X"):
+        if value.type == "NULL":
+            arguments[name] = None
+        elif name == "X":
+            arguments[name] = X = read_frame(value)
+        elif name in PER_ROW:
+            arguments[name] = _by_row(read_frame(value, response_name if name == "y" else name), X, name)
+        elif name in PER_VARIABLE:
+            arguments[name] = _by_variable(value, X)
+        elif name == "clusters":
+            arguments[name] = _clusters(value, X)
+        elif name == "rows":
+            arguments[name] = _rows(value, X)
+        elif name == "cv" and len(value.values) > 1:
+            arguments[name] = _folds(value, X)
+        elif value.type == "closure":
+            arguments[name] = _callback(value.values)
+        else:
+            arguments[name] = _option(value, name)
+    return arguments
+
+
+def _option(value: RObject, name: str) -> Any:
+    """R has no scalars, and writes whole numbers as doubles."""
+    if value.inherits("hclust"):
+        return read(value)
+    if name == "tree":
+        raise InputError("tree must be an hclust object or a dendrogram, such as cluster_variables() returns.")
+    vector = read_vector(value)
+    if pd.isna(vector).any():
+        raise InputError(f"{name} cannot be NA.")
+    values = [int(item) if isinstance(item, float) and item.is_integer() else item for item in vector.tolist()]
+    return values[0] if len(values) == 1 else values
+
+
+def _by_row(frame: pd.DataFrame, X: pd.DataFrame, name: str) -> pd.DataFrame:
+    """Names are left for matching if X names its rows too, in row names or in a column. Otherwise order decides."""
+    if not isinstance(frame.index, pd.RangeIndex):
+        text = X.select_dtypes(["string", "category"])
+        listed_in_x = any(column.is_unique and column.isin(frame.index).all() for _, column in text.items())
+        if listed_in_x or not isinstance(X.index, pd.RangeIndex):
+            return frame
+    if len(frame) != len(X):
+        raise InputError(f"X has {len(X)} rows, but {name} has {len(frame)}.")
+    return frame.set_axis(X.index)
+
+
+def _by_variable(value: RObject, X: pd.DataFrame) -> Any:
+    vector, names = read_vector(value), row_names(value)
+    if value.type == "double" and np.isfinite(vector).all() and (vector % 1 == 0).all():
+        vector = vector.astype(np.int64)
+    return vector if names is None or isinstance(X.columns, pd.RangeIndex) else pd.Series(vector, names)
+
+
+def _clusters(value: RObject, X: pd.DataFrame) -> Any:
+    if value.inherits("hclust"):
+        return read(value)
+    if value.type != "list":
+        return _option(value, "clusters") if len(value.values) == 1 < X.shape[1] else _by_variable(value, X)
+    if value.inherits("data.frame"):
+        raise InputError("clusters must be a label for each variable, or a list of variables, not a data frame.")
+    names = [name or k for k, name in enumerate(value.attribute("names").values or [""] * len(value.values), 1)]
+    if len(set(names)) < len(names):
+        raise InputError("Two clusters have the same name.")
+    return {name: _members(members, X) for name, members in zip(names, value.values, strict=True)}
+
+
+def _members(value: RObject, X: pd.DataFrame) -> list[Any]:
+    if value.type == "NULL":
+        return []
+    if value.type in ("integer", "double") and not value.inherits("factor"):
+        return X.columns[_positions(value, X.shape[1], "clusters")].tolist()
+    return read_vector(value).tolist()
+
+
+def _rows(value: RObject, X: pd.DataFrame) -> Any:
+    if value.type in ("integer", "double") and not value.inherits("factor"):
+        return np.isin(np.arange(len(X)), _positions(value, len(X), "rows"))
+    if pd.isna(vector := read_vector(value)).any():
+        raise InputError("rows cannot hold NA.")
+    return vector
+
+
+def _positions(value: RObject, count: int, name: str) -> Any:
+    positions = pd.Series(read_vector(value))
+    if not (known := positions.isin(range(1, count + 1))).all():
+        wrong = listed(f"{position:g}" for position in positions[~known].astype(float))
+        raise InputError(f"{name} holds {wrong}, but positions run from 1 to {count}.")
+    return positions.to_numpy(np.intp) - 1
+
+
+def _folds(value: RObject, X: pd.DataFrame) -> PredefinedSplit:
+    folds = None if value.type == "list" else pd.factorize(read_vector(value))[0]
+    if folds is None or len(folds) != len(X) or folds.min() < 0:
+        raise InputError(f"cv must be a number of folds, or the fold of each of the {len(X)} rows.")
+    return PredefinedSplit(folds)
+
+
+def _callback(function: Callable[..., RObject]) -> Callable[..., Any]:
+    return lambda *values: np.array(read(function(*map(write, values))))

@@ -1,0 +1,138 @@
+"""What the R package calls through reticulate. R/transport.R is the other end of `pack` and `unpack`."""
+
+import inspect
+import pickle
+import re
+import warnings
+from collections.abc import Callable, Collection
+from difflib import get_close_matches
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import clusterinf
+from clusterinf.errors import InputError, listed
+from r_bridge.arguments import read_arguments
+from r_bridge.objects import STORAGE, RObject
+from r_bridge.results import write_any
+
+# Python's spellings in the library's messages, and R's.
+R_WORDS = {
+    r"(?<==)True\b": "TRUE",
+    r"(?<==)False\b": "FALSE",
+    r"(?<=not )None\b": "NULL",
+    r"(?<=not )True\b": "TRUE",
+    r"(?<=not )False\b": "FALSE",
+    r"different pandas indexes": "different row names",
+    r"pass (\w+)\.to_numpy\(\)": r"remove the names of \1",
+    r", or a NumPy generator| or a generator|, or GroupKFold": "",
+    r"by position from 0 to \d+": "by position",
+    r"positions from 0 to \d+": "positions",
+    r"Tree\.from_linkage\(tree\.linkage, tree\.labels\)": "as.dendrogram(tree)",
+}
+
+
+def call(name: str, packed: dict[str, Any], response_name: str) -> dict[str, Any]:
+    """The value of a public function, or its error, with its warnings. R raises them as its own conditions."""
+    given = unpack(packed).fields()
+    outcome: dict[str, Any] = {}
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("default")
+        # These are addressed to programmers, and an R user can do nothing about them.
+        for category in (DeprecationWarning, PendingDeprecationWarning, FutureWarning, ImportWarning, ResourceWarning):
+            warnings.simplefilter("ignore", category)
+        try:
+            outcome["value"] = pack(write_any(_run(name, given, response_name), first_position=1))
+        except InputError as error:
+            outcome["error"] = _in_r_words(str(error))
+    return outcome | {"warnings": list(dict.fromkeys(_in_r_words(str(warning.message)) for warning in caught))}
+
+
+def unpack(packed: dict[str, Any]) -> RObject:
+    kind, values = packed["type"], packed["values"]
+    if kind in STORAGE:
+        values = np.asarray(values, STORAGE[kind]).ravel(order="F")
+    elif kind == "list":
+        values = [unpack(element) for element in values]
+    elif kind == "closure":
+        function = values
+        return RObject(kind, lambda *arguments: unpack(function(*map(pack, arguments))))
+    elif kind == "character":
+        for position in packed["missing"]:
+            values[position - 1] = None
+    return RObject(kind, values, {name: unpack(value) for name, value in dict(packed["attributes"]).items()})
+
+
+def pack(value: RObject) -> dict[str, Any]:
+    packed: dict[str, Any] = {"type": value.type, "values": value.values}
+    if value.type == "list":
+        packed["values"] = [pack(element) for element in value.values]
+    elif value.type == "raw":
+        packed["values"] = bytearray(value.values)
+    elif value.type == "character":
+        packed["values"] = [text or "" for text in value.values]
+        packed["missing"] = [position for position, text in enumerate(value.values, 1) if text is None]
+    return packed | {"attributes": {name: pack(attribute) for name, attribute in value.attributes.items()}}
+
+
+def _run(name: str, given: dict[str, RObject], response_name: str) -> Any:
+    if name == "predict":
+        return _predict(pickle.loads(given.pop("estimator").values), **read_arguments(given))
+    function = getattr(clusterinf, name)
+    accepted = _parameters(function)
+    for_fit = _parameters(function.fit)[1:] if inspect.isclass(function) else []
+    _check_names(given, accepted + for_fit)
+    arguments = read_arguments(given, response_name)
+    if "family" in accepted and "y" in given and given["y"].inherits("Surv"):
+        arguments["family"] = arguments.get("family") or "cox"
+    if "n_jobs" in accepted and any(value.type == "closure" for value in given.values()):
+        arguments["n_jobs"] = 1  # R code hangs if a worker thread calls it
+    if not for_fit:
+        return function(**arguments)
+    data = {key: arguments.pop(key) for key in for_fit if key in arguments}
+    return function(**arguments).fit(**data)
+
+
+def _predict(model: Any, X: pd.DataFrame, type: str, covariates: Any = None, offset: Any = None) -> Any:
+    names = getattr(model, "feature_names_in_", None)
+    if names is not None and not isinstance(X.columns, pd.RangeIndex):
+        if len(absent := pd.Index(names).difference(X.columns)):
+            raise InputError(f"newdata lacks the variable(s) {listed(absent)}.")
+        X = X[names]
+    elif names is not None and len(names) == X.shape[1]:
+        X = X.set_axis(names, axis=1)
+    elif names is None and not isinstance(X.columns, pd.RangeIndex):
+        X = X.set_axis(pd.RangeIndex(1, X.shape[1] + 1), axis=1)
+    binomial = model.family_ == "binomial"
+    if type == "class" and not binomial:
+        raise InputError(f'type="class" needs a binomial fit, but this one is {model.family_}.')
+    if type == "link":
+        values = model.linear_predictor(X, covariates, offset)
+    elif type == "response" and binomial:
+        values = model.predict_proba(X, covariates, offset)[:, 1]
+    else:
+        values = model.predict(X, covariates, offset)
+    return pd.Series(_as_factor_if_text(values, model) if type == "class" else values, X.index)
+
+
+def _as_factor_if_text(classes: Any, model: Any) -> Any:
+    return pd.Categorical(classes, model.classes_) if model.classes_.dtype.kind in "OU" else classes
+
+
+def _parameters(function: Callable[..., Any]) -> list[str]:
+    return list(inspect.signature(function).parameters)
+
+
+def _check_names(given: Collection[str], accepted: list[str]) -> None:
+    for name in given:
+        if name not in accepted:
+            nearest = get_close_matches(name, accepted, 1)
+            hint = f"Did you mean {nearest[0]!r}?" if nearest else f"The arguments are {', '.join(accepted)}."
+            raise InputError(f"There is no argument {name!r}. {hint}")
+
+
+def _in_r_words(message: str) -> str:
+    for python, r in R_WORDS.items():
+        message = re.sub(python, r, message)
+    return message

@@ -1,0 +1,123 @@
+"""Results become plain R lists of data frames, vectors and text, which need no Python to be read."""
+
+import pickle
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from clusterinf.inference.bounds import StabilityBound
+from clusterinf.results.result import Result
+from clusterinf.results.toolkit import ComponentTests, HierarchicalTests
+from clusterinf.trees.tree import Tree
+from r_bridge.hclust import write_hclust
+from r_bridge.objects import RObject
+from r_bridge.writing import write, write_text
+
+VARIABLE_COLUMNS = ("variable", "lead", "members", "rivals")
+NODE_COLUMNS = ("node", "parent", "rival_node")
+POSITIONS_NOTE = "This text counts variables from 0, as Python does. The tables count them from 1."
+
+
+def write_any(value: Any, first_position: int = 0) -> RObject:
+    """`first_position` is the label of the first column of a matrix that had no column names."""
+    if isinstance(value, Tree):
+        return write_hclust(value)
+    if isinstance(value, StabilityBound):
+        fields = {**asdict(value), "assumption": value.assumption, "summary": str(value)}
+        return write(fields).with_class("clusterinf_bound")
+    if isinstance(value, Result):
+        return _write_result(value)
+    if isinstance(value, ComponentTests | HierarchicalTests):
+        numbered = all(isinstance(member, int) for members in value.tests["members"] for member in members)
+        return write(_contents(value, 1 - first_position if numbered else 0)).with_class("clusterinf_tests", "clusterinf")
+    if hasattr(value, "linear_predictor"):  # asking for the class would import scikit-learn for every result
+        return _write_lasso(value)
+    if isinstance(value, Mapping):
+        return write({name: write_any(element) for name, element in value.items()})
+    return write(value)
+
+
+def _write_result(result: Result) -> RObject:
+    labels = result.design.predictors.columns.labels
+    contents = _contents(result, int(labels.equals(pd.RangeIndex(len(labels)))))
+    contents["settings"] = {name: value for name, value in result.settings.items() if pd.api.types.is_scalar(value)}
+    contents["family"] = result.design.family.name
+    contents["refit"] = _estimates(result.refit)
+    contents["tree"] = result.tree and write_hclust(result.tree)
+    # The variable of each leaf, since a factor has a leaf for each level.
+    contents["leaf_variable"] = result.design.predictors.columns.variable + 1
+    return write(contents).with_class("clusterinf_result", "clusterinf")
+
+
+def _contents(result: Any, shift: int) -> dict[str, Any]:
+    """Each public table, number and sentence of a result. `shift` is added to the labels of variables."""
+    contents: dict[str, Any] = {"clusters": _write_clusters(result.clusters, shift)}
+    for name in dir(result):
+        if name.startswith("_") or name in ("clusters", "refit", "tests"):
+            continue
+        value = getattr(result, name)
+        if isinstance(value, pd.DataFrame):
+            contents[name] = _counted_from_one(value, shift)
+        elif isinstance(value, str | int | float):
+            contents[name] = value
+        elif isinstance(value, StabilityBound):
+            contents[name] = write_any(value)
+    summary = result.summary() + (f"\n{POSITIONS_NOTE}" if shift else "")
+    return contents | {"notes": write_text(result.notes), "summary": summary}
+
+
+def _write_clusters(clusters: list[list[Any]], shift: int) -> RObject:
+    return RObject("list", [write(_shifted(tuple(members), shift)) for members in clusters])
+
+
+def _shifted(members: tuple[Any, ...], shift: int) -> tuple[Any, ...]:
+    return tuple(member + shift for member in members) if shift else members
+
+
+def _counted_from_one(table: pd.DataFrame, shift: int) -> pd.DataFrame:
+    table = table.reset_index() if table.index.name not in (None, *table.columns) else table.copy()
+    for name, column in table.items():
+        if name in NODE_COLUMNS:
+            table[name] = column + 1
+        elif name in VARIABLE_COLUMNS and shift and column.dtype != bool:
+            nested = column.dtype == object
+            table[name] = column.map(lambda members: _shifted(members, shift)) if nested else column + shift
+    return table
+
+
+def _estimates(fit: Any) -> pd.DataFrame:
+    terms, estimates, errors = ([], [], []) if fit is None else (fit.model.exog_names, fit.params, fit.bse)
+    numbers = {"estimate": np.asarray(estimates, float), "std_error": np.asarray(errors, float)}
+    return pd.DataFrame({"term": pd.array(terms, "string"), **numbers})
+
+
+def _write_lasso(model: Any) -> RObject:
+    names, path, curve = pd.Index(model.coef_names_), model.path_, model.cv_curve_
+    shift = int(names.equals(pd.RangeIndex(len(names))))
+    names = names + shift if shift else names
+    intercept = {} if model.family_ == "cox" else {"(Intercept)": model.intercept_}
+    terms = [*intercept, *model.covariate_names_, *names]
+    ever_active = np.unique(path.sparse_coefs.indices)
+    path_names = RObject("list", [write(None), write_text(names[ever_active])])
+    fields = {
+        "method": type(model).__name__,
+        "family": model.family_,
+        "alpha": model.alpha_,
+        "clusters": _write_clusters(model.selected_clusters_, shift),
+        "coefficients": pd.Series([*intercept.values(), *model.covariate_coef_, *model.coef_], pd.Index(terms)),
+        "n_unpenalised": len(terms) - len(names),
+        "classes": write_text(model.classes_) if model.family_ == "binomial" else None,
+        "path": {
+            "alphas": path.alphas,
+            "coefs": write(path.sparse_coefs[:, ever_active].toarray()).with_attributes(dimnames=path_names),
+            "objectives": path.objectives,
+        },
+        "cv": curve and pd.DataFrame({"alpha": curve.alphas, "mean": curve.mean, "std_error": curve.standard_error}),
+        "tree": model.tree_ and write_hclust(model.tree_),
+        "notes": write_text(model.notes_),
+        "estimator": pickle.dumps(model),  # bytes survive saveRDS, where a pointer into Python would not
+    }
+    return write(fields).with_class("clusterinf_lasso", "clusterinf")
