@@ -66,13 +66,14 @@ def crowded(rng, per_block, rho, variance, signs=False):
     return gaussian(rng, blocks(rng, 150, 300, rho), active, variance, signs)
 
 
-def totals(rng, parts, noise):
+def totals(rng, parts, noise, decay=1.0, strength=1.0):
     """Two null variables are noisy totals of active ones."""
-    X = blocks(rng, 200, 300, 0.4, 5)
+    X, weights = blocks(rng, 200, 300, 0.4, 5), decay ** np.arange(parts)
+    weights /= np.linalg.norm(weights)
     active = 5 * rng.choice(58, 2 * parts, replace=False)
     for column, summed in zip((290, 295), active.reshape(2, parts), strict=True):
-        X[:, column] = X[:, summed].sum(axis=1) / np.sqrt(parts) + noise * rng.standard_normal(200)
-    return gaussian(rng, X, active, 2, signs=False)
+        X[:, column] = X[:, summed] @ weights + noise * rng.standard_normal(200)
+    return study(X, strength * X[:, active] @ np.tile(weights, 2) + rng.standard_normal(200), active)
 
 
 def factor_driven(rng):
@@ -162,6 +163,8 @@ SCENARIOS: dict[str, Callable[[np.random.Generator], Study]] = {
     "nine-per-block": lambda rng: crowded(rng, 9, 0.7, 10),
     "total-of-3": lambda rng: totals(rng, 3, 0.3),
     "total-of-6": lambda rng: totals(rng, 6, 0.3),
+    "uneven-total": lambda rng: totals(rng, 5, 0.2, decay=0.65),
+    "weak-uneven-total": lambda rng: totals(rng, 5, 0.2, decay=0.65, strength=0.5),
     "factors": lambda rng: scattered(rng, with_factors(rng, 100, 400, 3, 0.6), 4, 3),
     "factor-driven": factor_driven,
     "forty-weak": lambda rng: scattered(rng, blocks(rng, 200, 400, 0.7), 40, 3),

@@ -30,6 +30,9 @@ class Half(NamedTuple):
     groups: Ints
     span: Floats  # orthonormal rows that span the adjusters, the selected features and the response
     coordinates: Floats  # of those vectors, in that order
+    # For each place in the pool, filled in when it is first a rival: its coordinates and its squared length, else 0.
+    shadows: Floats
+    lengths: Floats
 
 
 class Test(NamedTuple):
@@ -64,7 +67,8 @@ def guard_nodes(
             places, weights, lead = _direction(selected, coef, relation, nodes.component[node])
             promising, test = _adjust(pool, half, relation, coef, nodes.component[node], hopeless[k])
             if promising:
-                rivals, rival_t = _sweep(pool, half, test, places, weights, start, stop, chance.correlation)
+                rivals = _correlated(pool, places, weights, start, stop, chance.correlation)
+                rival_t = _sweep(pool, half, test, rivals, nodes.component[node] < 0)
             known, worst = False, -2
         if not promising:
             continue
@@ -80,16 +84,10 @@ def guard_nodes(
                 worst_t, worst_df = rivalled if rivalled[0] < worst_t else (worst_t, worst_df)
         t[k], df[k], rival[k] = worst_t, worst_df, rivals[worst] if worst >= 0 else NO_RIVAL
 
-        above = nodes.parent[node]
-        while t[k] > hopeless[k] and above >= 0 and nodes.feature[above] >= 0:
-            pair = np.empty(2, np.intp)
-            pair[0], pair[1] = nodes.feature[above], nodes.feature[node]
-            rest = gather(pool.values, pair, half.rows)
-            add_multiple(rest[0], -nodes.spread[node] / nodes.spread[above], rest[1])
-            rest_t, rest_df = _given(test, half, rest[:1])
+        if t[k] > hopeless[k]:
+            rest_t, rest_df, ancestor = _given_ancestors(pool, nodes, half, test, node)
             if rest_t < t[k]:
-                t[k], df[k], rival[k] = rest_t, rest_df, pair[0]
-            above = nodes.parent[above]
+                t[k], df[k], rival[k] = rest_t, rest_df, ancestor
 
         if t[k] > hopeless[k]:
             for place in joint:
@@ -103,10 +101,8 @@ def guard_nodes(
 
 
 @njit(cache=True, nogil=True)
-def prepare_half(
-    values: Floats, selected: Ints, rows: Ints, adjusters: Floats, response: Floats
-) -> tuple[Floats, Floats]:
-    """The span and coordinates of a `Half`. Models are then compared in a few dimensions, however many the rows."""
+def prepare_half(values: Floats, selected: Ints, rows: Ints, groups: Ints, adjusters: Floats, response: Floats) -> Half:
+    """Models are compared in the few dimensions of the span, however many the rows."""
     k, q = len(adjusters), len(selected)
     vectors, span, rank = np.empty((k + q + 1, len(rows))), np.empty((k + q + 1, len(rows))), 0
     for v in range(k + q + 1):
@@ -114,7 +110,8 @@ def prepare_half(
         for i in range(len(rows)):
             vectors[v, i] = source[rows[i]]
         rank = extend_basis(span, rank, vectors[v])
-    return span[:rank], np.dot(vectors, span[:rank].T)
+    lengths = np.zeros(len(values))
+    return Half(rows, groups, span[:rank], np.dot(vectors, span[:rank].T), np.empty((len(values), rank)), lengths)
 
 
 INSIDE, APART, AROUND = 1, 2, 3
@@ -185,10 +182,8 @@ def _adjust(pool: Pool, half: Half, relation: Ints, coef: Floats, component: int
 
 
 @njit(cache=True, nogil=True)
-def _sweep(
-    pool: Pool, half: Half, test: Test, places: Ints, weights: Floats, start: int, stop: int, threshold: float
-) -> tuple[Ints, Floats]:
-    """The features outside the node that correlate with the direction, and the pooled t with each one added."""
+def _correlated(pool: Pool, places: Ints, weights: Floats, start: int, stop: int, threshold: float) -> Ints:
+    """The features outside the node that correlate with the direction, on all rows."""
     covariance, variance = np.zeros(len(pool.start)), 0.0
     for a in range(len(places)):
         row = pool.correlations[places[a]]
@@ -201,13 +196,33 @@ def _sweep(
         if covariance[j] ** 2 > threshold**2 * variance and (pool.stop[j] <= start or pool.start[j] >= stop):
             rivals[count] = j
             count += 1
+    return rivals[:count]
 
-    vectors, x, y = gather(pool.values, rivals[:count], half.rows), test.direction, test.response
-    explained, with_x, with_y = np.dot(vectors, test.basis.T), np.dot(vectors, x), np.dot(vectors, y)
-    xx, xy, yy, df = inner(x, x), inner(x, y), inner(y, y), len(x) - len(test.basis) - 2
-    t = np.empty(count)
+
+@njit(cache=True, nogil=True)
+def _sweep(pool: Pool, half: Half, test: Test, rivals: Ints, direction_in_span: bool) -> Floats:
+    """The pooled t statistic with each rival in turn added to the model."""
+    unseen, count = np.empty(len(rivals), np.intp), 0
+    for rival in rivals:
+        unseen[count] = rival
+        count += half.lengths[rival] == 0
+    vectors = gather(pool.values, unseen[:count], half.rows)
+    fresh_shadows = np.dot(vectors, half.span.T)
     for r in range(count):
-        length = inner(vectors[r], vectors[r])
+        half.lengths[unseen[r]] = inner(vectors[r], vectors[r])
+        for d in range(len(half.span)):
+            half.shadows[unseen[r], d] = fresh_shadows[r, d]
+
+    x, y, shadows = test.direction, test.response, gather(half.shadows, rivals, np.arange(len(half.span)))
+    explained, with_y = np.dot(shadows, np.dot(test.basis, half.span.T).T), np.dot(shadows, np.dot(half.span, y))
+    if direction_in_span:
+        with_x = np.dot(shadows, np.dot(half.span, x))
+    else:
+        with_x = np.dot(gather(pool.values, rivals, half.rows), x)
+    xx, xy, yy, df = inner(x, x), inner(x, y), inner(y, y), len(x) - len(test.basis) - 2
+    t = np.empty(len(rivals))
+    for r in range(len(rivals)):
+        length = half.lengths[rivals[r]]
         fresh = length - inner(explained[r], explained[r])
         if fresh <= COLLINEAR * (length + COLLINEAR):
             t[r] = np.inf
@@ -215,7 +230,27 @@ def _sweep(
         left = xx - with_x[r] ** 2 / fresh
         left = left if left > COLLINEAR * xx else 0.0
         t[r] = pooled_t(left, xy - with_x[r] * with_y[r] / fresh, yy - with_y[r] ** 2 / fresh, df)
-    return rivals[:count], t
+    return t
+
+
+@njit(cache=True, nogil=True)
+def _given_ancestors(pool: Pool, nodes: Nodes, half: Half, test: Test, node: int) -> tuple[float, int, int]:
+    """The least t with the mean of a tight ancestor's other members added, and that ancestor's place.
+
+    Nested remainders of about the same size are nearly the same rival, so one is tried for each doubling.
+    """
+    least, pair, tried, above = (np.inf, 1, NO_RIVAL), np.empty(2, np.intp), 1, nodes.parent[node]
+    while above >= 0 and nodes.feature[above] >= 0:
+        others = nodes.stop[above] - nodes.start[above] - (nodes.stop[node] - nodes.start[node])
+        higher = nodes.parent[above]
+        if others >= 2 * tried or higher < 0 or nodes.feature[higher] < 0:
+            pair[0], pair[1], tried = nodes.feature[above], nodes.feature[node], others
+            rest = gather(pool.values, pair, half.rows)
+            add_multiple(rest[0], -nodes.spread[node] / nodes.spread[above], rest[1])
+            t, df = _given(test, half, rest[:1])
+            least = (t, df, pair[0]) if t < least[0] else least
+        above = higher
+    return least
 
 
 @njit(cache=True, nogil=True)

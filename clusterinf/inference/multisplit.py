@@ -8,7 +8,7 @@ from scipy.special import ndtri, stdtr
 
 from clusterinf.arrays import Floats, Ints, Mask
 from clusterinf.inference.aggregation import AGGREGATORS
-from clusterinf.inference.guarded import Half, Nodes, guard_nodes, nodes_above, prepare_half
+from clusterinf.inference.guarded import Nodes, guard_nodes, nodes_above, prepare_half
 from clusterinf.inference.partial import Chance
 from clusterinf.inference.pool import Pool
 from clusterinf.inference.runner import run_plan
@@ -89,7 +89,7 @@ def _select_and_test(splitting: Splitting, halves: Mask) -> list[SplitTests]:
     for selecting, (chosen, coef), (tested, shares) in zip(halves, selections, climbs, strict=True):
         rows, selected = np.flatnonzero(~selecting), nodes.feature[splitting.feature_nodes[chosen]]
         groups = scores.groups[rows] if len(scores.groups) else scores.groups
-        half = Half(rows, groups, *prepare_half(pool.values, selected, rows, scores.adjusters, scores.residual))
+        half = prepare_half(pool.values, selected, rows, groups, scores.adjusters, scores.residual)
         hopeless = -ndtri(np.minimum(shares / sides, 0.5))
         t, df, rivals = guard_nodes(pool, nodes, half, tested, selected, coef, hopeless, chance)
         pvalues = np.where(t > hopeless, sides * stdtr(np.maximum(df, 1), -t) / shares, 1)

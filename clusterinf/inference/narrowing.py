@@ -18,7 +18,7 @@ ANYWHERE_SHARE = 0.2
 NEARBY_SHARE = 0.5
 
 LARGEST_CLUSTER = 100
-SETTLED = 1e-4  # a cluster stops growing at this p-value, or at alpha if that is smaller
+SETTLED = 1e-3  # a cluster stops growing at this p-value, or at alpha if that is smaller
 UNBEATEN = 0.5
 
 
@@ -52,9 +52,8 @@ def _grow(witness: Witness, contested: int, settled: float) -> Chain:
         if pvalue <= max(least, settled) or len(places) == LARGEST_CLUSTER:
             break
         places.append(witness.near.admit(rival))
-    # A model that avoids a larger cluster avoids the smaller ones too.
-    monotone = np.maximum.accumulate(pvalues[::-1])[::-1]
-    return Chain(witness.pool.features[places], monotone, rivals, witness.near.sign)
+    # An effect in a cluster is also in every larger one.
+    return Chain(witness.pool.features[places], np.minimum.accumulate(pvalues), rivals, witness.near.sign)
 
 
 def _strongest(witness: Witness, contested: int) -> tuple[float, Rival]:

@@ -56,7 +56,7 @@ class Neighbourhood:
         return self.pool.values @ direction / self.spreads
 
     def strongest(self) -> Iterator[Rival]:
-        """Of each kind, the rival that leaves least to the witness: one variable, two, several jointly, many as a mean."""
+        """The rival of each kind that leaves least to the witness: one, two, several jointly, many as a mean."""
         remaining = np.flatnonzero(self.outside[self.places])
         if len(remaining):
             yield Rival(self.places[[self.singles.argmin()]])

@@ -18,6 +18,8 @@ CLUSTER_PRIOR = 0.1  # the weight of a cluster's mean as a witness, against 1 fo
 CLEAR_MARGIN = 3.0
 LEAST_STRENGTH = 4.0
 HOPELESS_T = 1.0
+# Choosing the other effects again may cost this much t. Larger falls come from models that fit far worse as a whole.
+MOST_FLATTERY = 1.0
 
 
 class Evidence(NamedTuple):
@@ -64,17 +66,17 @@ class Witness:
         Those were chosen with the witness in the model, which flatters it, so a rival may choose them again.
         """
         others = self.others.tolist()
-        t, columns, x, y, df = self._least_squares(others, rival)
-        if t < HOPELESS_T:
+        pooled, columns, x, y, df = self._least_squares(others, rival)
+        if pooled < HOPELESS_T:
             return 0.0, 1
-        if len(rival.places):
-            fixed = rival.places[: 2 if rival.averaged else None].tolist()
-            rechosen = self.search.rechoose(others, fixed, self.unrelated)
-            if rechosen != others and (again := self._least_squares(rechosen, rival))[0] < t:
-                _, columns, x, y, df = again
         if not self.family.is_quadratic:
             y = self.family.derivatives(fit_unpenalised(self.family, columns.T).eta)[0]
         t, df = cautious_t(x, y, df, self.scores.groups)
+        if len(rival.places):
+            fixed = rival.places[: 2 if rival.averaged else None].tolist()
+            rechosen = self.search.rechoose(others, fixed, self.unrelated)
+            if rechosen != others:
+                t -= np.clip(pooled - self._least_squares(rechosen, rival)[0], 0, MOST_FLATTERY)
         return t, max(df, 1)
 
     def _least_squares(self, others: list[int], rival: Rival) -> tuple[float, Floats, Floats, Floats, int]:

@@ -38,10 +38,17 @@ def read_predictors(X: Any) -> Table:
         return _from_array(X)
     _check_shape(X.shape)
     check_unique_names(X, "X")
-    naming = _row_name_columns(X)
-    if len(naming) == X.shape[1]:
-        raise InputError(f"X has no predictors, only row names in {listed(naming)}.")
-    matrix, columns = encode(X.drop(columns=naming) if naming else X, "X", every_level=True)
+    dtypes = X.dtypes.tolist()
+    text = {dtype for dtype in set(dtypes) if not _holds_numbers(dtype)}
+    suspects = [name for name, dtype in zip(X.columns, dtypes, strict=True) if dtype in text or _is_row_header(name)]
+    naming = [name for name in suspects if _names_rows(X[name])]
+    while True:
+        if len(naming) == X.shape[1]:
+            raise InputError(f"X has no predictors, only row names in {listed(naming)}.")
+        matrix, columns = encode(X.drop(columns=naming) if naming else X, "X", every_level=True)
+        if not (counters := columns.names[_row_counters(matrix)].tolist()):
+            break
+        naming += counters
     notes = tuple(f"Column {str(name)!r} names the rows and is not a predictor." for name in naming)
     return Table(matrix, columns, X.index, pd.Index(X[naming[0]]) if naming else X.index, notes)
 
@@ -134,14 +141,17 @@ def _encode_column(column: pd.Series, what: str, every_level: bool) -> tuple[NDA
     return indicators, [f"{column.name}={level}" for level in levels[kept]]
 
 
-def _row_name_columns(X: pd.DataFrame) -> list[Any]:
-    is_text = {dtype: not _holds_numbers(dtype) for dtype in set(X.dtypes)}
-    suspect = np.array([is_text[dtype] for dtype in X.dtypes])
-    suspect |= [isinstance(name, str) and ROW_NAME_HEADER.fullmatch(name) is not None for name in X.columns]
-    if len(X) >= SHORTEST_ROW_COUNTER:
-        head = X.iloc[:2, ~suspect].to_numpy(float, na_value=np.nan)
-        suspect[~suspect] = (head[1] == head[0] + 1) & (X.iloc[-1, ~suspect].astype(float) == head[0] + len(X) - 1)
-    return [name for name in X.columns[suspect] if _names_rows(X[name])]
+def _is_row_header(name: Any) -> bool:
+    return isinstance(name, str) and ROW_NAME_HEADER.fullmatch(name) is not None
+
+
+def _row_counters(matrix: NDArray[Any]) -> list[int]:
+    """The columns that hold consecutive whole numbers."""
+    if len(matrix) < SHORTEST_ROW_COUNTER:
+        return []
+    first, last = matrix[0].astype(float), matrix[-1].astype(float)
+    suspects = np.flatnonzero((first == np.floor(first)) & (last == first + len(matrix) - 1))
+    return [column for column in suspects if (np.diff(matrix[:, column]) == 1).all()]
 
 
 def _names_rows(column: pd.Series) -> bool:
@@ -153,5 +163,4 @@ def _names_rows(column: pd.Series) -> bool:
         if column.astype(str).str.fullmatch(r"\s*[-+]?\d+(,\d+)?\s*").all():
             raise InputError(f"Column {str(column.name)!r} of X holds numbers with commas. Convert it to numbers.")
         return True
-    counts_rows = (np.diff(numbers) == 1).all()
-    return bool((numbers % 1 == 0).all() and (counts_rows or ROW_NAME_HEADER.fullmatch(str(column.name))))
+    return bool((numbers % 1 == 0).all() and _is_row_header(column.name))

@@ -11,7 +11,7 @@ from clusterinf.inputs.design import Design
 from clusterinf.lasso.homotopy import lasso_until
 from clusterinf.trees.features import Features
 
-WORKING_CELLS = 2**19  # a working set of this size stays in the processor's cache
+WORKING_CELLS = 2**17  # a working set of this size stays in the processor's cache
 WORKING_PER_FEATURE = 8
 OPTIMALITY_SLACK = 1e-8
 
