@@ -12,6 +12,7 @@ from clusterinf.lasso.solver import Point, Solver
 
 BATCH = 6
 POLISHED = 1e-10
+CLEARANCE = 1e-6  # keeps rounding, in single precision too, from activating a group at the largest alpha
 POLISHING_STEPS = 12
 LOAD_MARGIN = 0.9  # a group is loaded if its forecast score is this share of alpha
 LONGEST_FORECAST = 0.7
@@ -32,11 +33,11 @@ class Solution(NamedTuple):
 class Continuation:
     def __init__(self, solver: Solver, tol: float, max_iter: int) -> None:
         self.solver, self.tol, self.max_iter = solver, tol, max_iter
-        null = solver.evaluate(solver.zero())
+        null = solver.null()
         (self._scores,) = self._scan([null])
         # Scores this far below chance are rounding error: the covariates span X.
         floor = 1e-3 * float(np.linalg.norm(null.residual)) / solver.penalty.weights.min()
-        self.alpha_max = max(float(self._scores.max()), floor) or 1.0
+        self.alpha_max = max(float(self._scores.max()) * (1 + CLEARANCE), floor) or 1.0
         self._slopes = np.zeros_like(self._scores)
         self.null = Solution(self.alpha_max, null, 0.0, 0)
         self._recent = [self.null]

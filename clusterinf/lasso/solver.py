@@ -75,9 +75,14 @@ class Solver:
         rows = self._values.rows(self.penalty.features_of(groups), self.features.values)
         return int(rows.max(initial=-1)) + 1
 
-    def zero(self) -> Coefficients:
+    def null(self) -> Point:
+        """The fit without X, to full precision, since the largest alpha is read from it."""
         none = np.empty(0, np.intp)
-        return Coefficients(none, *self.penalty.layout(none), np.empty(0), np.zeros(self.adjusters.shape[1]))
+        zero = Coefficients(none, *self.penalty.layout(none), np.empty(0), np.zeros(self.adjusters.shape[1]))
+        point = self.evaluate(zero)
+        largest_gradient = np.sqrt(len(point.eta)) * np.linalg.norm(point.residual)
+        beyond_every_score = 2 * largest_gradient * (np.sqrt(self.penalty.sizes) / self.penalty.weights).max()
+        return self.solve(point, None, beyond_every_score, 1e-13, 2)[0] if beyond_every_score > 0 else point
 
     def evaluate(self, coef: Coefficients) -> Point:
         return self._differentiate(coef, *self._loss(coef))

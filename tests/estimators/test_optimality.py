@@ -135,6 +135,18 @@ def test_a_group_that_screening_misses_is_still_found():
     assert 1 in path.active[-1]
 
 
+@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+def test_the_largest_alpha_selects_nothing(family, dtype):
+    for seed in range(8):
+        X, labels = blocks(80, 2000, seed=seed)
+        y, covariates = respond(X, family, seed), X[:, :2] + np.random.default_rng(seed).standard_normal((80, 2))
+        estimator, X = ci.ClusterGroupLasso(clusters=labels, family=family, n_alphas=1), X.astype(dtype)
+        alpha = estimator.path(X, y, covariates=covariates).alphas[0]
+        assert not estimator.set_params(alpha=alpha).fit(X, y, covariates=covariates).support_.any()
+        assert estimator.set_params(alpha=0.999 * alpha).fit(X, y, covariates=covariates).support_.any()
+
+
 def test_running_out_of_steps_warns():
     X, labels = blocks()
     with pytest.warns(ConvergenceWarning, match="did not converge"):
