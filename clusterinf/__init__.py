@@ -13,6 +13,7 @@ _HOMES = {
     "InputError": "errors",
     "cluster_significance": "procedures.significance",
     "stability_selection": "procedures.stability",
+    "multilayer_selection": "procedures.multilayer",
     "Tree": "trees.tree",
     "cluster_variables": "trees.clustering",
     "stability_bound": "inference.bounds",
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
     from clusterinf.files.reader import read_table as read_table
     from clusterinf.inference.aggregation import aggregate_pvalues as aggregate_pvalues
     from clusterinf.inference.bounds import stability_bound as stability_bound
+    from clusterinf.procedures.multilayer import multilayer_selection as multilayer_selection
     from clusterinf.procedures.pcr import hierarchical_test as hierarchical_test
     from clusterinf.procedures.pcr import pcr_test as pcr_test
     from clusterinf.procedures.significance import cluster_significance as cluster_significance

@@ -8,6 +8,7 @@ import numpy as np
 from clusterinf.arrays import Ints
 from clusterinf.errors import InputError, check_between, check_choice, check_count
 from clusterinf.inference.bounds import ASSUMPTIONS, stability_bound
+from clusterinf.inference.proxies import RULES
 from clusterinf.inference.runner import check_jobs, single_threaded_blas
 from clusterinf.inference.selectors import GroupSelector, LassoSelector, cluster_features, layers_within
 from clusterinf.inference.splits import check_splittable, resolve_seed
@@ -54,6 +55,7 @@ def stability_selection(
     cutoff: float | None = None,
     bound: str | None = None,
     sampling: Any = "pairs",
+    proxies: str | None = None,
     height: float = CUT_HEIGHT,
     max_cluster_size: int | None = MAX_CLUSTER_SIZE,
 ) -> StabilityResult:
@@ -73,12 +75,16 @@ def stability_selection(
         cutoff: The share of halves that must select a cluster. By default about 0.75.
         bound: "unimodal" (the default for pairs), "r-concave" or "none"; see `stability_bound`.
         sampling: "pairs", "subsamples" (2 * n_pairs unpaired halves), or a mask with a row for each half-sample.
+        proxies: What becomes of a stable cluster whose effect outside variables explain as well: "widen" it by them
+            (the default for the tree's clusters), "withhold" it (for your own) or "keep" it (for singletons).
 
     The other arguments are those of `cluster_significance`.
     """
     _check_options(pfer, selector, representative, weakness, q, cutoff, bound, height, max_cluster_size)
     check_count("n_pairs", n_pairs)
     check_jobs(n_jobs)
+    if proxies is not None:
+        check_choice("proxies", proxies, RULES)
     seed = resolve_seed(random_state)
     design = prepare(
         X, y, family, covariates=covariates, groups=groups, studies=studies, offset=offset, missing=missing
@@ -113,18 +119,22 @@ def stability_selection(
         scores = Scores.of(design)
         select = _build_selector(selector, representative, weakness, design, scores, candidates.cluster_of, hierarchy)
         votes = collect_votes(select, candidates.cluster_of, halves.masks, settled.q, seed, n_jobs, progress)
+        proxies = proxies or _usual_rule_for_proxies(given, design)
         settings = {
             "selector": selector if isinstance(selector, str) else getattr(selector, "__name__", repr(selector)),
             "representative": representative,
             "sampling": sampling if isinstance(sampling, str) else "given",
             "n_pairs": halves.n_pairs,
             "bound": settled.bound,
+            "proxies": proxies,
             **({"weakness": weakness} if selector == "randomised" else {}),
             **({"height": height, "max_cluster_size": max_cluster_size} if given is None else {}),
         }
         design = replace(design, notes=design.notes + candidates.notes)
         associations = design.predictors.products(scores.residual)
-        return StabilityResult(design, hierarchy, seed, settings, settled, votes, candidates.names, associations)
+        return StabilityResult(
+            design, hierarchy, seed, settings, settled, votes, candidates.names, scores, associations, proxies
+        )
 
 
 def _check_options(
@@ -160,6 +170,14 @@ def _read_clusters(clusters: Any, design: Design) -> dict[Any, Ints] | None:
         check_choice("clusters, as a word,", clusters, ["singletons"])
         return {}
     return None if clusters is None else read_named_clusters(clusters, design.predictors.columns)
+
+
+def _usual_rule_for_proxies(given: dict[Any, Ints] | None, design: Design) -> str:
+    """A user's clusters are not altered, and singletons ask for the classic method."""
+    if given is None:
+        return "widen"
+    variable = design.predictors.columns.variable
+    return "withhold" if any(variable[members[0]] != variable[members[-1]] for members in given.values()) else "keep"
 
 
 def _choose_bound(bound: str | None, halves: Subsamples) -> str:

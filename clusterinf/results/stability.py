@@ -6,10 +6,12 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from clusterinf.arrays import Floats, Ints
-from clusterinf.errors import InputError, check_choice, check_count
+from clusterinf.arrays import Floats, Ints, Mask
+from clusterinf.errors import InputError, check_choice, check_count, listed
 from clusterinf.inference.bounds import StabilityBound, stability_bound
+from clusterinf.inference.proxies import PROXIES_SHARE, contest_clusters
 from clusterinf.inference.votes import Votes, settle_bound
+from clusterinf.lasso.selection import Scores
 from clusterinf.results.description import Cluster, led_by_association, variable_names
 from clusterinf.results.result import Result
 from clusterinf.trees.partition import members_of
@@ -27,10 +29,18 @@ class StabilityResult(Result):
     bound: StabilityBound
     votes: Votes
     names: pd.Index  # of the candidates
+    scores: Scores
     associations: Floats  # of each column with the response
+    proxies: str  # what becomes of a stable cluster that may only stand in for other variables
 
     title = "Stability selection"
-    statistics = {"stability": "float64", "candidate": "object"}
+    statistics = {
+        "stability": "float64",
+        "candidate": "object",
+        "doubt": "float64",
+        "added": "object",
+        "rivals": "object",
+    }
     shown = ("stability",)
 
     @property
@@ -75,13 +85,15 @@ class StabilityResult(Result):
     def frequencies(self) -> pd.DataFrame:
         """A row for every candidate cluster, the most stable first."""
         members = [variable_names(self.design.predictors, self._members[k]) for k in self._ranked]
-        number = np.arange(1, len(members) + 1)
+        number = np.zeros(len(members), int)
+        number[np.flatnonzero(~self._withheld)] = np.arange(1, len(self.reported) + 1)
         return pd.DataFrame(
             {
                 "candidate": self.names[self._ranked],
-                "cluster": pd.arrays.IntegerArray(number, number > len(self.reported)),
+                "cluster": pd.arrays.IntegerArray(number, number == 0),
                 "size": list(map(len, members)),
                 "stability": self._stability[self._ranked],
+                "stable": np.arange(len(members)) < len(self._stable),
                 "members": pd.Series(members, dtype=object),
             }
         )
@@ -141,7 +153,31 @@ class StabilityResult(Result):
         return pd.DataFrame({"cluster": number, "column": x.columns.names[columns], "weight": np.concatenate(weights)})
 
     def _report(self) -> list[Cluster]:
-        return [self._cluster(k) for k in self._ranked[self._stability[self._ranked] >= self.cutoff - ROUNDING]]
+        return [cluster for cluster, withheld in self._stable if not withheld]
+
+    @cached_property
+    def _stable(self) -> list[tuple[Cluster, bool]]:
+        """The clusters that reach the cutoff, and whether each is withheld as a proxy."""
+        stable = [self._cluster(k) for k in self._ranked[self._stability[self._ranked] >= self.cutoff - ROUNDING]]
+        if self.proxies == "keep" or not stable:
+            return [(cluster, False) for cluster in stable]
+        x, leads = self.design.predictors, np.array([cluster.lead for cluster in stable])
+        units, budget = self._units if self.proxies == "widen" else None, PROXIES_SHARE * self.pfer
+        contests = contest_clusters(x, self.scores, [cluster.columns for cluster in stable], leads, budget, units)
+        judged = []
+        for cluster, contest in zip(stable, contests, strict=True):
+            statistics = {
+                **cluster.statistics,
+                "doubt": contest.doubt,
+                "added": variable_names(x, np.setdiff1d(contest.columns, cluster.columns)),
+                "rivals": () if contest.rival is None else variable_names(x, contest.rival),
+            }
+            judged.append((cluster._replace(columns=contest.columns, statistics=statistics), contest.withheld))
+        return judged
+
+    @property
+    def _withheld(self) -> Mask:
+        return np.array([withheld for _, withheld in self._stable], bool)
 
     def _nearest_misses(self) -> list[Cluster]:
         return [self._cluster(k) for k in self._ranked[:MISSES] if self._stability[k] > 0]
@@ -149,7 +185,13 @@ class StabilityResult(Result):
     def _cluster(self, k: int) -> Cluster:
         columns = self._members[k]
         own = self._column_stability[columns]
-        statistics = {"stability": self._stability[k], "candidate": self.names[k]}
+        statistics = {
+            "stability": self._stability[k],
+            "candidate": self.names[k],
+            "doubt": np.nan,
+            "added": (),
+            "rivals": (),
+        }
         return led_by_association(columns[own == own.max()], self.associations, statistics)._replace(columns=columns)
 
     def _footnotes(self) -> list[str]:
@@ -158,6 +200,13 @@ class StabilityResult(Result):
         lines = [f"A noise cluster is one that is selected no more often than the average cluster.{assumed}"]
         if self.q == self.bound.p:
             lines.append("Each half may select every cluster, so a high stability is no evidence of an effect.")
+        added = [name for cluster in self.reported for name in cluster.statistics["added"]]
+        if added:
+            lines.append(f"Added to a stable cluster, whose effect they explain as well as it does: {listed(added)}.")
+        if self._withheld.any():
+            leads = np.array([cluster.lead for cluster, withheld in self._stable if withheld])
+            names = listed(variable_names(self.design.predictors, leads))
+            lines.append(f"Stable, but withheld as likely stand-ins for other variables: the cluster(s) of {names}.")
         return [*lines, *super()._footnotes()]
 
     @cached_property
