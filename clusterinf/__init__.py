@@ -20,6 +20,9 @@ _HOMES = {
     "aggregate_pvalues": "inference.aggregation",
     "pcr_test": "procedures.pcr",
     "hierarchical_test": "procedures.pcr",
+    "plot_tree": "plots.dendrogram",
+    "plot_path": "plots.lasso",
+    "plot_cv": "plots.lasso",
     "read_table": "files.reader",
 }
 __all__ = sorted(_HOMES)
@@ -32,6 +35,9 @@ if TYPE_CHECKING:
     from clusterinf.files.reader import read_table as read_table
     from clusterinf.inference.aggregation import aggregate_pvalues as aggregate_pvalues
     from clusterinf.inference.bounds import stability_bound as stability_bound
+    from clusterinf.plots.dendrogram import plot_tree as plot_tree
+    from clusterinf.plots.lasso import plot_cv as plot_cv
+    from clusterinf.plots.lasso import plot_path as plot_path
     from clusterinf.procedures.multilayer import multilayer_selection as multilayer_selection
     from clusterinf.procedures.pcr import hierarchical_test as hierarchical_test
     from clusterinf.procedures.pcr import pcr_test as pcr_test

@@ -1,5 +1,6 @@
 """The result of `multilayer_selection`."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -11,6 +12,8 @@ from clusterinf.arrays import Floats
 from clusterinf.errors import check_between
 from clusterinf.inference.layer_tests import LayerTests, adjust_evidence
 from clusterinf.inference.passes import Pass
+from clusterinf.plots.canvas import Axes
+from clusterinf.plots.rejections import draw_rejections
 from clusterinf.results.description import Cluster, led_by_association, variable_names
 from clusterinf.results.result import Result
 from clusterinf.results.significance import LARGEST_ALPHA, MISSES
@@ -122,6 +125,9 @@ class MultiLayerResult(Result):
             return self.passes[0].tests[self._choices[0]]
         chosen = [each.evidence[k] for each, k in zip(self.passes, self._choices, strict=True)]
         return adjust_evidence(self.tree, chosen)
+
+    def _drawings(self) -> dict[str, Callable[[Any], Axes]]:
+        return {**super()._drawings(), "rejections": lambda ax: draw_rejections(self.rejections, ax)}
 
     def _report(self) -> list[Cluster]:
         return self._smallest(self.alpha)

@@ -1,9 +1,9 @@
 """What every analysis returns: disjoint clusters, as lists, tables, text and a refit."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from html import escape
 from typing import Any, ClassVar
 
@@ -11,9 +11,14 @@ import numpy as np
 import pandas as pd
 
 from clusterinf.arrays import Ints
+from clusterinf.errors import check_choice
 from clusterinf.inference.regression import fit_regression
 from clusterinf.inputs.design import Design
-from clusterinf.results.description import Cluster, describe, inseparable_units
+from clusterinf.plots.canvas import INK, Axes, Mark, cluster_name, colour
+from clusterinf.plots.correlation import draw_correlations
+from clusterinf.plots.dendrogram import draw_dendrogram
+from clusterinf.plots.positions import draw_positions
+from clusterinf.results.description import Cluster, describe, inseparable_units, variable_names
 from clusterinf.trees.components import principal_components
 from clusterinf.trees.tree import Tree
 
@@ -113,6 +118,36 @@ class Result(ABC):
             return f"{count} cluster{' is' if count == 1 else 's are'} reported. {self.guarantee}"
         misses = " These came closest, and are not findings:" if len(self._misses) else ""
         return f"No cluster is reported. {self.guarantee}{misses}"
+
+    @property
+    def plot_kinds(self) -> tuple[str, ...]:
+        """The pictures that `plot` can draw, the default first."""
+        return tuple(self._drawings())
+
+    def plot(self, kind: str | None = None, ax: "Axes | None" = None) -> Axes:
+        """Draw one of `plot_kinds` on the matplotlib axes given, or on those of a new figure, and return them."""
+        drawings = self._drawings()
+        return drawings[next(iter(drawings)) if kind is None else check_choice("kind", kind, drawings)](ax)
+
+    def _drawings(self) -> dict[str, Callable[[Any], Axes]]:
+        marks, tree = self._marks, self.tree
+        title = "Reported clusters" if self.reported else "Nothing reported" + (": the nearest misses" if marks else "")
+        return {
+            **({} if tree is None else {"tree": partial(draw_dendrogram, tree, marks, title)}),
+            "correlation": partial(draw_correlations, self.design.predictors, marks, title),
+            "positions": partial(draw_positions, self.design, tree, marks, title),
+        }
+
+    @cached_property
+    def _marks(self) -> list[Mark]:
+        """Only findings get a colour."""
+        marks, x, statistic = [], self.design.predictors, self.shown[0]
+        for k, cluster in enumerate(self.reported or self._nearest_misses()):
+            lead, value = variable_names(x, np.array([cluster.lead]))[0], cluster.statistics[statistic]
+            name = f"{k + 1}: {cluster_name(lead, len(variable_names(x, cluster.columns)))}"
+            evidence = f"p = {value:.2g}" if statistic == "pvalue" else f"{statistic} {value:.2f}"
+            marks.append(Mark(cluster.columns, cluster.lead, name, evidence, colour(k) if self.reported else INK))
+        return marks
 
     def __repr__(self) -> str:
         return self.summary()

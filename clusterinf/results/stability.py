@@ -1,7 +1,9 @@
 """The result of `stability_selection`."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,6 +14,8 @@ from clusterinf.inference.bounds import StabilityBound, stability_bound
 from clusterinf.inference.proxies import PROXIES_SHARE, contest_clusters
 from clusterinf.inference.votes import Votes, settle_bound
 from clusterinf.lasso.selection import Scores
+from clusterinf.plots.canvas import Axes
+from clusterinf.plots.stability import draw_frequencies, draw_stability_paths
 from clusterinf.results.description import Cluster, led_by_association, variable_names
 from clusterinf.results.result import Result
 from clusterinf.trees.partition import members_of
@@ -151,6 +155,14 @@ class StabilityResult(Result):
         columns = np.concatenate([np.empty(0, np.intp), *members])
         number = np.repeat(np.arange(1, len(members) + 1), list(map(len, members)))
         return pd.DataFrame({"cluster": number, "column": x.columns.names[columns], "weight": np.concatenate(weights)})
+
+    def _drawings(self) -> dict[str, Callable[[Any], Axes]]:
+        frequencies, marks = self.frequencies, self._marks if self.reported else []
+        return {
+            "paths": partial(draw_stability_paths, self.paths, frequencies, marks, self.q, self.cutoff),
+            "frequencies": partial(draw_frequencies, frequencies, marks, self.cutoff),
+            **super()._drawings(),
+        }
 
     def _report(self) -> list[Cluster]:
         return [cluster for cluster, withheld in self._stable if not withheld]

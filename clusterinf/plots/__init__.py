@@ -1,0 +1,1 @@
+"""Pictures of plain data. Each draws on the axes given, or on new ones, and returns them."""
