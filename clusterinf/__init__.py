@@ -23,6 +23,7 @@ _HOMES = {
     "plot_tree": "plots.dendrogram",
     "plot_path": "plots.lasso",
     "plot_cv": "plots.lasso",
+    "render_report": "report.page",
     "read_table": "files.reader",
 }
 __all__ = sorted(_HOMES)
@@ -43,6 +44,7 @@ if TYPE_CHECKING:
     from clusterinf.procedures.pcr import pcr_test as pcr_test
     from clusterinf.procedures.significance import cluster_significance as cluster_significance
     from clusterinf.procedures.stability import stability_selection as stability_selection
+    from clusterinf.report.page import render_report as render_report
     from clusterinf.trees.clustering import cluster_variables as cluster_variables
     from clusterinf.trees.tree import Tree as Tree
 

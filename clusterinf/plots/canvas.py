@@ -76,7 +76,7 @@ def label_at_right(ax: Axes, ys: Sequence[float], texts: Sequence[str], colours:
     wanted = (np.array(ys, float) - low) / (high - low)
     for y, moved, text, shade in zip(wanted, _spread(wanted), texts, colours, strict=True):
         # The line is an annotation too, so that it neither changes the limits nor gets clipped.
-        line = {"arrowstyle": "-", "color": shade, "linewidth": 1.2, "shrinkA": 0, "shrinkB": 0, "relpos": (0, 0.5)}
+        line = {"arrowstyle": "-", "color": shade, "linewidth": 1.2, "shrinkA": 3, "shrinkB": 0, "relpos": (0, 0.5)}
         ax.annotate(
             text, (1, y), (1.05, moved), "axes fraction", arrowprops=line | {"patchA": None}, va="center", **LITERAL
         )

@@ -1,0 +1,37 @@
+"""A result's pictures as SVG, with their captions."""
+
+import io
+import warnings
+from collections.abc import Iterator
+
+from clusterinf.plots.canvas import SIZE
+from clusterinf.results.result import Result
+
+CAPTIONS = {
+    "tree": "The tree of the variables. Branches that join further right are more alike. A label gives the cluster's "
+    "number, its lead variable and how many other members it has.",
+    "correlation": "Correlations within each cluster, and with the variables outside it that most resemble its lead.",
+    "positions": "Each variable's own correlation with the response. A high one outside every cluster can be borrowed "
+    "from other variables.",
+    "paths": "How often each candidate cluster was selected, as each half-sample is allowed more of them.",
+    "frequencies": "How often the leading candidates were selected, against the cutoff.",
+    "rejections": "The groups selected at each penalty, and those that the other half of the rows confirms.",
+}
+# Text stays text, so that the browser supplies any script's letters; the salt makes the page repeatable.
+SVG_STYLE = {"svg.fonttype": "none", "svg.hashsalt": "clusterinf"}
+
+
+def draw_figures(result: Result) -> Iterator[tuple[bytes, str]]:
+    from matplotlib import style
+    from matplotlib.figure import Figure
+
+    for kind in result.plot_kinds:
+        if kind == "correlation" and not result.reported:
+            continue
+        svg = io.BytesIO()
+        with style.context(["default", SVG_STYLE]), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
+            figure = Figure(figsize=SIZE, layout="constrained")
+            result.plot(kind, figure.add_subplot())
+            figure.savefig(svg, format="svg", dpi=200, metadata={"Date": None})
+        yield svg.getvalue(), CAPTIONS[kind]
