@@ -31,7 +31,7 @@ class Contest:
     contenders: list[Ints]
     values: Floats  # one row for each contender
     inside: Mask
-    witness: Floats  # the best contender inside
+    best: int = 0  # among the contenders inside
     doubt: float = 0.0  # the share of the likelihood that lies outside
     gain: float = 0.0  # of the best contender
     rival: Ints | None = None  # the best contender outside
@@ -53,7 +53,7 @@ class Contest:
         if len(joint) > 1:
             values.append(np.linalg.lstsq(near[joint].T, lead)[0] @ near[joint])
             contenders.append(outer[joint - 1])
-        return cls(members, contenders, np.vstack(values), np.arange(len(contenders)) < len(inner), lead)
+        return cls(members, contenders, np.vstack(values), np.arange(len(contenders)) < len(inner))
 
     def weigh(self, scores: Scores, others: list[Floats]) -> None:
         """Try each contender as the one more regressor in a model with the covariates and `others`."""
@@ -63,7 +63,7 @@ class Contest:
         explained = (self.values @ y) ** 2 / np.where(lengths > COLLINEAR * n, lengths, np.inf) / max(y @ y, COLLINEAR)
         gains = -max(n - k, 1) / 2 * np.log(np.maximum(1 - explained, COLLINEAR))
         self.doubt, self.gain = float(softmax(gains)[~self.inside].sum()), gains.max()
-        self.witness = self.values[np.where(self.inside, gains, -1).argmax()]
+        self.best = int(np.where(self.inside, gains, -1).argmax())
         self.rival = None if self.inside.all() else self.contenders[np.where(self.inside, -1, gains).argmax()]
 
     def take_in(self, columns: Ints) -> None:
@@ -79,12 +79,12 @@ def contest_clusters(
 
     Given the `units` of columns that stay together, it takes in its best rival. Failing that it is withheld.
     """
-    witnesses = x.values(leads)
-    closeness = np.abs(x.products(witnesses.T).T) / x.n_rows
-    contests = [Contest.of(x, *each) for each in zip(clusters, witnesses, closeness, strict=True)]
+    vectors = x.values(leads)
+    closeness = np.abs(x.products(vectors.T).T) / x.n_rows
+    contests = [Contest.of(x, *each) for each in zip(clusters, vectors, closeness, strict=True)]
     while kept := [contest for contest in contests if not contest.withheld]:
-        for contest in 2 * kept:  # the first round settles the witnesses
-            contest.weigh(scores, [other.witness for other in kept if other is not contest])
+        for contest in 2 * kept:  # the first round settles each one's best member
+            contest.weigh(scores, [other.values[other.best] for other in kept if other is not contest])
         worst = max(kept, key=lambda contest: contest.doubt)
         if worst.rival is None or (worst.doubt <= MOST_DOUBT and sum(contest.doubt for contest in kept) <= budget):
             break

@@ -1,5 +1,6 @@
 """The procedure of Grimonprez, Celisse and Marot (2016): cluster, select on every level of the tree, test."""
 
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -43,7 +44,7 @@ def multilayer_selection(
     rule: str = "guarded",
     max_cluster_size: int | None = MAX_CLUSTER_SIZE,
     max_groups: int | None = None,
-    n_lambdas: int = 50,
+    n_lambdas: int = 40,
 ) -> MultiLayerResult:
     """Select groups with the multi-layer lasso on one half of the rows, and test them on the other.
 
@@ -79,7 +80,8 @@ def multilayer_selection(
         hierarchy, design = tree_and_rows(design, tree, blocks, positions)
         halves = complementary_halves(design, n_pairs, np.random.default_rng(seed))
     n, k = design.adjusters.shape
-    max_groups = max_groups or (room_in_half(halves, k) if published else features_per_half(n, k))
+    # Every selected group takes a degree of freedom from the tests of the others.
+    max_groups = max_groups or (room_in_half(halves, k) if published else ceil(2 / 3 * features_per_half(n, k)))
 
     with single_threaded_blas():
         problem, scores = layered_problem(hierarchy, max_cluster_size), Scores.of(design)

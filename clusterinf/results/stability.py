@@ -184,7 +184,9 @@ class StabilityResult(Result):
                 "added": variable_names(x, np.setdiff1d(contest.columns, cluster.columns)),
                 "rivals": () if contest.rival is None else variable_names(x, contest.rival),
             }
-            judged.append((cluster._replace(columns=contest.columns, statistics=statistics), contest.withheld))
+            leaders = contest.contenders[contest.best] if contest.n_added else np.array([cluster.lead])
+            led = led_by_association(np.intersect1d(leaders, contest.columns), self.associations, statistics)
+            judged.append((led._replace(columns=contest.columns), contest.withheld))
         return judged
 
     @property
