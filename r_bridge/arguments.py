@@ -35,7 +35,7 @@ def read_arguments(given: dict[str, RObject], response_name: str = "y") -> dict[
         elif name == "cv" and len(value.values) > 1:
             arguments[name] = _folds(value, X)
         elif value.type == "closure":
-            arguments[name] = _callback(value.values)
+            arguments[name] = _selector(value.values) if name == "selector" else _callback(value.values)
         else:
             arguments[name] = _option(value, name)
     return arguments
@@ -47,6 +47,8 @@ def _option(value: RObject, name: str) -> Any:
         return read(value)
     if name == "tree":
         raise InputError("tree must be an hclust object or a dendrogram, such as cluster_variables() returns.")
+    if len(value.attribute("dim").values) > 1:
+        return read_frame(value).to_numpy()
     vector = read_vector(value)
     if pd.isna(vector).any():
         raise InputError(f"{name} cannot be NA.")
@@ -119,3 +121,17 @@ def _folds(value: RObject, X: pd.DataFrame) -> PredefinedSplit:
 
 def _callback(function: Callable[..., RObject]) -> Callable[..., Any]:
     return lambda *values: np.array(read(function(*map(write, values))))
+
+
+def _selector(function: Callable[..., RObject]) -> Callable[..., Any]:
+    """An R function returns positions from 1, often as doubles; or a mask or a score for each column."""
+
+    def selector(X: Any, y: Any, q: int) -> Any:
+        answer = function(write(X), write(y), write(q))
+        if answer.type == "NULL":
+            return []
+        if answer.type == "integer" or (answer.type == "double" and len(answer.values) != X.shape[1]):
+            return _positions(answer, X.shape[1], "The selector's answer")
+        return np.array(read_vector(answer))
+
+    return selector

@@ -27,8 +27,7 @@ R_WORDS = {
     r"different pandas indexes": "different row names",
     r"pass (\w+)\.to_numpy\(\)": r"remove the names of \1",
     r", or a NumPy generator| or a generator|, or GroupKFold": "",
-    r"by position from 0 to \d+": "by position",
-    r"positions from 0 to \d+": "positions",
+    r"(positions?) from 0 to \d+": r"\1",
     r"Tree\.from_linkage\(tree\.linkage, tree\.labels\)": "as.dendrogram(tree)",
 }
 
@@ -81,7 +80,7 @@ def _run(name: str, given: dict[str, RObject], response_name: str) -> Any:
         return _predict(pickle.loads(given.pop("estimator").values), **read_arguments(given))
     function = getattr(clusterinf, name)
     accepted = _parameters(function)
-    for_fit = _parameters(function.fit)[1:] if inspect.isclass(function) else []
+    for_fit = _parameters(function.fit)[1:] if hasattr(function, "fit") else []
     _check_names(given, accepted + for_fit)
     arguments = read_arguments(given, response_name)
     if "family" in accepted and "y" in given and given["y"].inherits("Surv"):

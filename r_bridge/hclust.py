@@ -46,7 +46,7 @@ def read_hclust(value: RObject) -> Tree:
         return np.array(fields[name].values) if fields.get(name, NULL).type != "NULL" else None
 
     def scalar(name: str, default: Any = None) -> Any:
-        return default if array(name) is None else array(name)[0].item()
+        return next(iter(fields.get(name, NULL).values), default)
 
     merge, height, labels, seen = map(array, ("merge", "height", "labels", "rows_seen"))
     if merge is None or height is None or len(merge) != 2 * len(height):
@@ -63,8 +63,8 @@ def read_hclust(value: RObject) -> Tree:
         positions=array("positions"),
         rows_seen=None if seen is None else seen.astype(np.intp) - 1,
         fingerprints=_read_fingerprints(fields["fingerprints"]) if "fingerprints" in fields else None,
-        n_opening=scalar("n_opening", 0),
-        n_closing=scalar("n_closing", 0),
+        n_opening=int(scalar("n_opening", 0)),
+        n_closing=int(scalar("n_closing", 0)),
     )
 
 

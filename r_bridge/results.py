@@ -14,11 +14,12 @@ from clusterinf.results.toolkit import ComponentTests, HierarchicalTests
 from clusterinf.trees.tree import Tree
 from r_bridge.hclust import write_hclust
 from r_bridge.objects import RObject
-from r_bridge.writing import write, write_text
+from r_bridge.writing import write, write_list, write_text
 
-VARIABLE_COLUMNS = ("variable", "lead", "members", "rivals")
+LIST_COLUMNS = ("members", "rivals")
+VARIABLE_COLUMNS = ("variable", "lead", *LIST_COLUMNS)
 NODE_COLUMNS = ("node", "parent", "rival_node")
-POSITIONS_NOTE = "This text counts variables from 0, as Python does. The tables count them from 1."
+FROM_ZERO = "\nThis text counts {} from 0, as Python does. The tables count them from 1."
 
 
 def write_any(value: Any, first_position: int = 0) -> RObject:
@@ -32,7 +33,9 @@ def write_any(value: Any, first_position: int = 0) -> RObject:
         return _write_result(value)
     if isinstance(value, ComponentTests | HierarchicalTests):
         numbered = all(isinstance(member, int) for members in value.tests["members"] for member in members)
-        return write(_contents(value, 1 - first_position if numbered else 0)).with_class("clusterinf_tests", "clusterinf")
+        return write(_contents(value, 1 - first_position if numbered else 0)).with_class(
+            "clusterinf_tests", "clusterinf"
+        )
     if hasattr(value, "linear_predictor"):  # asking for the class would import scikit-learn for every result
         return _write_lasso(value)
     if isinstance(value, Mapping):
@@ -61,16 +64,17 @@ def _contents(result: Any, shift: int) -> dict[str, Any]:
         value = getattr(result, name)
         if isinstance(value, pd.DataFrame):
             contents[name] = _counted_from_one(value, shift)
-        elif isinstance(value, str | int | float):
+        elif isinstance(value, str | int | float) or name == "lambdas":
             contents[name] = value
         elif isinstance(value, StabilityBound):
             contents[name] = write_any(value)
-    summary = result.summary() + (f"\n{POSITIONS_NOTE}" if shift else "")
+    summary = result.summary() + (FROM_ZERO.format("variables") if shift else "")
+    summary += FROM_ZERO.format("nodes") if isinstance(result, HierarchicalTests) else ""
     return contents | {"notes": write_text(result.notes), "summary": summary}
 
 
 def _write_clusters(clusters: list[list[Any]], shift: int) -> RObject:
-    return RObject("list", [write(_shifted(tuple(members), shift)) for members in clusters])
+    return write_list([_shifted(tuple(members), shift) for members in clusters])
 
 
 def _shifted(members: tuple[Any, ...], shift: int) -> tuple[Any, ...]:
@@ -82,6 +86,8 @@ def _counted_from_one(table: pd.DataFrame, shift: int) -> pd.DataFrame:
     for name, column in table.items():
         if name in NODE_COLUMNS:
             table[name] = column + 1
+        elif column.empty and column.dtype == object and name not in LIST_COLUMNS:
+            table[name] = column.astype("string")
         elif name in VARIABLE_COLUMNS and shift and column.dtype != bool:
             nested = column.dtype == object
             table[name] = column.map(lambda members: _shifted(members, shift)) if nested else column + shift
@@ -90,6 +96,7 @@ def _counted_from_one(table: pd.DataFrame, shift: int) -> pd.DataFrame:
 
 def _estimates(fit: Any) -> pd.DataFrame:
     terms, estimates, errors = ([], [], []) if fit is None else (fit.model.exog_names, fit.params, fit.bse)
+    terms = ["(Intercept)" if k == 0 and term == "const" else term for k, term in enumerate(terms)]
     numbers = {"estimate": np.asarray(estimates, float), "std_error": np.asarray(errors, float)}
     return pd.DataFrame({"term": pd.array(terms, "string"), **numbers})
 

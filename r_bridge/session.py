@@ -17,6 +17,15 @@ HOW_TO_GET_R = (
     "does `conda env create -f environment.yml`. If you have R already, run `pip install '.[r]'` there."
 )
 
+TYPE_NAMES = {
+    "REALSXP": "double",
+    "INTSXP": "integer",
+    "LGLSXP": "logical",
+    "RAWSXP": "raw",
+    "STRSXP": "character",
+    "VECSXP": "list",
+}
+
 
 class RUnavailableError(RuntimeError):
     """R or rpy2 is missing, or R does not start."""
@@ -76,28 +85,31 @@ def _to_sexp(value: RObject) -> Any:
         sexp = r.ListSexpVector([_to_sexp(element) for element in value.values])
     elif value.type == "character":
         sexp = r.StrSexpVector([r.NA_Character if text is None else text for text in value.values])
+    elif value.type == "raw":
+        sexp = r.ByteSexpVector(value.values.tolist())
     else:
         sexp = r.baseenv["vector"](value.type, len(value.values))
         if len(value.values):
             np.frombuffer(sexp.memoryview(), STORAGE[value.type])[:] = value.values
     for name, attribute in value.attributes.items():
-        sexp.do_slot_assign(name, _to_sexp(attribute))
+        sexp = r.baseenv["attr<-"](sexp, name, _to_sexp(attribute))
     return sexp
 
 
 def _from_sexp(sexp: Any) -> RObject:
     r = _rinterface()
-    if sexp is r.NULL:
+    stored = r.RTYPES(sexp.typeof).name
+    if stored in ("NILSXP", "LANGSXP"):  # a call, such as the one in an hclust object, is not data
         return NULL
-    kinds = {"REALSXP": "double", "INTSXP": "integer", "LGLSXP": "logical", "RAWSXP": "raw", "STRSXP": "character"}
-    kind = (kinds | {"VECSXP": "list"}).get(r.RTYPES(sexp.typeof).name)
+    if (kind := TYPE_NAMES.get(stored)) is None:
+        return RObject(stored, [])
     values: Any
-    if kind is None:
-        return NULL if sexp.typeof in (r.RTYPES.NILSXP, r.RTYPES.LANGSXP) else RObject(r.RTYPES(sexp.typeof).name, [])
     if kind == "list":
-        values = [_from_sexp(element) for element in sexp]
+        values = [_from_sexp(element) for element in r.ListSexpVector(sexp)]
     elif kind == "character":
-        values = [None if text is r.NA_Character else text for text in sexp]
+        values = [None if text is r.NA_Character else text for text in r.StrSexpVector(sexp)]
     else:
-        values = np.array(sexp.memoryview() if len(sexp) else [], STORAGE[kind]).ravel(order="F")
-    return RObject(kind, values, {name: _from_sexp(sexp.do_slot(name)) for name in sexp.list_attrs()})
+        numbers = r.baseenv["as.double" if kind == "double" else "as.integer"](r.baseenv["unclass"](sexp))
+        values = np.array(numbers.memoryview() if len(numbers) else [], STORAGE[kind])
+    attributes = {name: _from_sexp(r.baseenv["attr"](sexp, name, True)) for name in sexp.list_attrs()}
+    return RObject(kind, values, attributes)

@@ -1,6 +1,7 @@
 """NumPy and pandas objects become R's vectors, matrices, data frames and lists."""
 
 from collections.abc import Mapping
+from itertools import accumulate, chain, pairwise
 from typing import Any
 
 import numpy as np
@@ -43,7 +44,7 @@ def write_vector(values: Any) -> RObject:
         return factor.with_attributes(levels=write_text(column.cat.categories)).with_class(*classes)
     if column.dtype == object:
         if not all(map(pd.api.types.is_scalar, column)):
-            return RObject("list", [write(element) for element in column])
+            return write_list(column.tolist())
         column = column.convert_dtypes()
     kind = column.dtype.kind
     if kind == "M":
@@ -86,3 +87,13 @@ def write_frame(frame: pd.DataFrame) -> RObject:
 def _write_column(column: pd.Series) -> RObject:
     # Only list columns have the type object, and an empty one has no cell to show it.
     return RObject("list", []) if column.empty and column.dtype == object else write_vector(column)
+
+
+def write_list(elements: list[Any]) -> RObject:
+    """Tuples of scalars, such as the members of thousands of clusters, are converted at once and share one type."""
+    if all(isinstance(element, tuple) for element in elements):
+        flat = write_vector(list(chain.from_iterable(elements)))
+        if flat.type != "list" and not flat.attributes:
+            ends = accumulate(map(len, elements), initial=0)
+            return RObject("list", [RObject(flat.type, flat.values[start:stop]) for start, stop in pairwise(ends)])
+    return RObject("list", [write(element) for element in elements])

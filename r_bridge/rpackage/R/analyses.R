@@ -1,0 +1,78 @@
+# The public analyses. Each passes its arguments on under their Python names.
+
+cluster_significance <- function(X, y = NULL, family = NULL, alpha = 0.05, covariates = NULL, tree = NULL,
+                                 groups = NULL, n_pairs = 50, random_state = NULL, ..., data = NULL) {
+  analyse("cluster_significance", environment(), sys.call())
+}
+
+stability_selection <- function(X, y = NULL, family = NULL, pfer = 1, clusters = NULL, covariates = NULL, tree = NULL,
+                                groups = NULL, n_pairs = 50, random_state = NULL, ..., data = NULL) {
+  analyse("stability_selection", environment(), sys.call())
+}
+
+multilayer_selection <- function(X, y = NULL, family = NULL, alpha = 0.05, covariates = NULL, tree = NULL,
+                                 groups = NULL, n_pairs = 1, random_state = NULL, ..., data = NULL) {
+  analyse("multilayer_selection", environment(), sys.call())
+}
+
+pcr_test <- function(X, y = NULL, clusters, family = NULL, alpha = 0.05, ..., data = NULL) {
+  analyse("pcr_test", environment(), sys.call())
+}
+
+hierarchical_test <- function(X, y = NULL, clusters, family = NULL, alpha = 0.05, ..., data = NULL) {
+  analyse("hierarchical_test", environment(), sys.call())
+}
+
+cluster_variables <- function(X, method = "average", distance = "correlation", blocks = NULL, positions = NULL, ...,
+                              y = NULL, random_state = NULL, data = NULL) {
+  analyse("cluster_variables", environment(), sys.call(), needs_response = FALSE)
+}
+
+stability_bound <- function(p, q = NULL, cutoff = NULL, pfer = NULL, bound = "unimodal", n_pairs = 50) {
+  call_python("stability_bound", arguments_of(environment()), sys.call())
+}
+
+cluster_representative_lasso <- function(X, y = NULL, alpha = "cv", clusters = NULL, representative = "signed_mean",
+                                         ..., family = NULL, covariates = NULL, random_state = NULL, data = NULL) {
+  analyse("ClusterRepresentativeLasso", environment(), sys.call())
+}
+
+cluster_group_lasso <- function(X, y = NULL, alpha = "cv", clusters = NULL, penalty = "standard",
+                                ..., family = NULL, covariates = NULL, random_state = NULL, data = NULL) {
+  analyse("ClusterGroupLasso", environment(), sys.call())
+}
+
+multilayer_group_lasso <- function(X, y = NULL, alpha = "cv", tree = NULL,
+                                   ..., family = NULL, covariates = NULL, random_state = NULL, data = NULL) {
+  analyse("MultiLayerGroupLasso", environment(), sys.call())
+}
+
+analyse <- function(name, frame, call, needs_response = TRUE) {
+  resolved <- resolve_data(arguments_of(frame), call)
+  arguments <- resolved$arguments
+  if (is.null(arguments[["X"]])) refuse("X is NULL. Give a matrix, a data frame or a formula.", call)
+  if (needs_response && is.null(arguments[["y"]])) {
+    refuse("The response is missing. Give y, or a formula such as y ~ . with data.", call)
+  }
+  if (!is.null(arguments[["family"]])) arguments$family <- family_name(arguments$family, call)
+  fit <- call_python(name, arguments, call, resolved$response_name)
+  if (inherits(fit, "clusterinf_lasso")) fit$recipe <- resolved$recipe
+  # Under do.call() the call holds the data themselves.
+  if (utils::object.size(call) < 1e4) fit$call <- call
+  fit
+}
+
+arguments_of <- function(frame) {
+  values <- lapply(stats::setNames(nm = ls(frame)), get, envir = frame)
+  c(values, if (exists("...", frame, inherits = FALSE)) eval(quote(list(...)), frame))
+}
+
+# glm() users write family = binomial or binomial().
+family_name <- function(family, call) {
+  if (is.function(family)) family <- family()
+  if (!inherits(family, "family")) return(family)
+  if (!paste(family$family, family$link) %in% c("gaussian identity", "binomial logit", "poisson log")) {
+    refuse(sprintf("There is no %s family with the %s link here.", family$family, family$link), call)
+  }
+  family$family
+}

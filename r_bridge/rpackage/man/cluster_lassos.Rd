@@ -1,0 +1,68 @@
+\name{cluster_lassos}
+\alias{cluster_representative_lasso}
+\alias{cluster_group_lasso}
+\alias{multilayer_group_lasso}
+\alias{predict.clusterinf_lasso}
+\alias{plot.clusterinf_lasso}
+\alias{coef.clusterinf_lasso}
+\title{Lassos That Select Whole Clusters}
+\description{
+Models for prediction: the lasso on one representative for each cluster, the group lasso on the clusters, and the
+overlap group lasso on every level of a tree. What they select carries no error rate.
+}
+\usage{
+cluster_representative_lasso(X, y = NULL, alpha = "cv", clusters = NULL,
+  representative = "signed_mean", ..., family = NULL, covariates = NULL,
+  random_state = NULL, data = NULL)
+
+cluster_group_lasso(X, y = NULL, alpha = "cv", clusters = NULL,
+  penalty = "standard", ..., family = NULL, covariates = NULL,
+  random_state = NULL, data = NULL)
+
+multilayer_group_lasso(X, y = NULL, alpha = "cv", tree = NULL, ...,
+  family = NULL, covariates = NULL, random_state = NULL, data = NULL)
+
+\method{predict}{clusterinf_lasso}(object, newdata, type = c("response", "link", "class"),
+  covariates = NULL, offset = NULL, ...)
+\method{coef}{clusterinf_lasso}(object, ...)
+\method{plot}{clusterinf_lasso}(x, type = c("path", "cv"), ...)
+}
+\arguments{
+\item{X, y, family, covariates, tree, random_state, data}{As in \code{\link{cluster_significance}}.}
+\item{alpha}{The strength of the penalty, which \pkg{glmnet} calls \code{lambda}, or \code{"cv"} to cross-validate.}
+\item{clusters}{A label for each variable, a list of names or of positions, or an \code{hclust} object to cut at
+  \code{height}. By default the function cuts its own tree.}
+\item{representative}{\code{"signed_mean"}, \code{"mean"}, \code{"pc"} or \code{"prototype"}.}
+\item{penalty}{\code{"standard"} penalises the norm of a cluster's coefficients, \code{"prediction"} that of its fit.}
+\item{\dots}{Any other argument of the Python estimator or of its \code{fit} method: \code{cv} (a number of folds, or
+  each row's fold), \code{cv_rule} (\code{"min"} or \code{"1se"}), \code{height}, \code{max_cluster_size},
+  \code{weights} (of the clusters), \code{sample_weight} (of the rows), \code{groups}, \code{offset}, \code{blocks},
+  \code{positions}, \code{missing}, \code{n_alphas}, \code{alpha_min_ratio}, \code{tol}, \code{max_iter} and
+  \code{n_jobs}. For \code{plot}, graphical parameters.}
+\item{object, x}{A fit.}
+\item{newdata}{New rows. Columns are matched by name. Covariates and offsets that were given by formula or by name are
+  looked up here.}
+\item{type}{For \code{predict}: the mean, probability or relative risk; the linear predictor; or the likelier class.
+  For \code{plot}: the coefficient paths, or the cross-validation curve.}
+\item{offset}{The offset of the new rows.}
+}
+\value{
+A plain list of class \code{"clusterinf_lasso"}, with \code{coefficients} in the units of the data, the selected
+\code{clusters}, \code{alpha}, \code{path}, \code{cv} and \code{tree}. The \link[=clusterinf-methods]{usual methods}
+apply.
+
+\code{estimator} holds the pickled Python model, which \code{predict} loads. So a saved fit predicts in a new R process
+with the same version of clusterinf. Unpickling can run code: predict only from files that you trust.
+}
+\examples{
+set.seed(1)
+X <- matrix(rnorm(100 * 10), 100)[, rep(1:10, each = 4)] + rnorm(100 * 40, sd = 0.3)
+study <- data.frame(y = X[, 1] - X[, 9] + rnorm(100), X)
+fit <- cluster_group_lasso(y ~ ., study[1:80, ])
+fit
+predict(fit, study[81:85, ])
+plot(fit, "cv")
+
+tidy(cluster_representative_lasso(y ~ ., study, alpha = 0.3))
+multilayer_group_lasso(y ~ ., study, alpha = 0.1)$clusters
+}

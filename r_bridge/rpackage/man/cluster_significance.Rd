@@ -1,0 +1,85 @@
+\name{cluster_significance}
+\alias{cluster_significance}
+\alias{stability_selection}
+\alias{multilayer_selection}
+\title{Find the Clusters of Predictors That Matter}
+\description{
+\code{cluster_significance} finds the smallest clusters that can be shown to hold an effect on the response, with the
+family-wise error rate held at \code{alpha}.
+
+\code{stability_selection} finds the clusters that most half-samples select, with at most \code{pfer} false ones
+expected.
+
+\code{multilayer_selection} selects clusters from every level of the tree by a group lasso on one half of the rows, and
+tests them on the other half.
+}
+\usage{
+cluster_significance(X, y = NULL, family = NULL, alpha = 0.05, covariates = NULL,
+  tree = NULL, groups = NULL, n_pairs = 50, random_state = NULL, ..., data = NULL)
+
+stability_selection(X, y = NULL, family = NULL, pfer = 1, clusters = NULL,
+  covariates = NULL, tree = NULL, groups = NULL, n_pairs = 50,
+  random_state = NULL, ..., data = NULL)
+
+multilayer_selection(X, y = NULL, family = NULL, alpha = 0.05, covariates = NULL,
+  tree = NULL, groups = NULL, n_pairs = 1, random_state = NULL, ..., data = NULL)
+}
+\arguments{
+\item{X}{A matrix or data frame with a row for each sample, or a formula. See \link{clusterinf-data}.}
+\item{y}{The response: numbers, two classes, or a \code{Surv} object. After a formula, the data may stand here.}
+\item{family}{\code{"gaussian"}, \code{"binomial"}, \code{"poisson"} or \code{"cox"}. By default Cox for a \code{Surv}
+  response, binomial for two values, and else Gaussian.}
+\item{alpha}{The chance of reporting any cluster without an effect.}
+\item{pfer}{The bound on the expected number of noise clusters reported.}
+\item{clusters}{A label for each variable, a list of names or of positions, or \code{"singletons"}. By default the tree
+  is cut.}
+\item{covariates}{What every model adjusts for: a vector, matrix or data frame, a one-sided formula, or names of
+  columns of \code{data}.}
+\item{tree}{An \code{\link[stats]{hclust}} object or dendrogram of the variables. By default that of
+  \code{\link{cluster_variables}}.}
+\item{groups}{Each row's subject, when subjects have several rows. Given like \code{covariates}.}
+\item{n_pairs}{The number of splits into two halves.}
+\item{random_state}{A seed, which gives the same result as in Python. By default it is drawn from R's generator, so
+  \code{\link{set.seed}} fixes the result.}
+\item{\dots}{Any other argument of the Python function. All three take \code{offset}, \code{studies}, \code{blocks},
+  \code{positions} and \code{missing} (see \link{clusterinf-data}), and \code{n_jobs} and \code{progress}.
+
+  \code{multilayer_selection} also takes \code{rule}, \code{max_cluster_size}, \code{max_groups} and \code{n_lambdas}.
+
+  \code{stability_selection} also takes \code{q}, \code{cutoff}, \code{bound} (see \code{\link{stability_bound}}),
+  \code{height} and \code{max_cluster_size} (of the cut), and \code{selector}: \code{"representative"},
+  \code{"group"}, \code{"prediction"}, \code{"multilayer"}, \code{"pooled"}, \code{"randomised"}, or an R function
+  \code{function(X, y, q)}. The function returns the positions of the best columns in order, or a logical or a score
+  for each column. It runs on one core.}
+\item{data}{A data frame in which formulas and column names are looked up.}
+}
+\value{
+A plain list of class \code{"clusterinf_result"}, with the \link[=clusterinf-methods]{usual methods}.
+\item{clusters}{A list of the reported clusters, as names, or as positions if \code{X} has no column names.}
+\item{table}{A data frame with a row for each reported cluster.}
+\item{variables}{A row for each variable, with its cluster or \code{NA}.}
+\item{nodes}{A row for each assessed node of the tree. Nodes 1 to p are its leaves, and merge i makes node p + i.}
+\item{nearest_misses}{When nothing is reported, the clusters that came closest.}
+\item{refit}{A regression on each reported cluster's first principal component. It comes after selection, so its
+  estimates lean away from zero.}
+\item{tree}{The \code{hclust} object.}
+\item{notes, seed, settings}{What was dropped or filled in, and how to repeat the run.}
+\item{frequencies, paths, q, cutoff, pfer}{For stability selection: every candidate's stability, its growth with q, and
+  the bound achieved.}
+\item{rejections, groups, lambdas}{For multi-layer selection: the counts and the tested groups at each penalty, and the
+  penalties chosen.}
+}
+\examples{
+set.seed(1)
+X <- matrix(rnorm(100 * 20), 100)[, rep(1:20, each = 5)] + rnorm(100 * 100, sd = 0.2)
+colnames(X) <- paste0("gene", 1:100)
+y <- X[, 1] - X[, 21] + rnorm(100)
+
+fit <- cluster_significance(X, y)
+fit$clusters
+plot(fit)
+
+study <- data.frame(y, age = rnorm(100, 50, 10), X)
+stability_selection(y ~ ., study, covariates = ~ age)
+multilayer_selection(X, y)
+}

@@ -1,0 +1,49 @@
+\name{clusterinf-data}
+\alias{clusterinf-data}
+\alias{clusterinf}
+\title{Giving Data to clusterinf}
+\description{
+Every analysis, such as \code{\link{cluster_significance}}, takes a matrix or data frame and a response, or a formula
+and a data frame.
+}
+\section{Formulas}{
+A formula may hold names, \code{.}, \code{+}, \code{-}, \code{offset()}, and expressions such as \code{log(x)} or
+\code{I(a * b)}, but no interactions. The dot stands for every column without another role. A matrix in the formula
+gives a variable for each column. A factor is one variable, whose levels stay together.
+}
+\section{About the rows}{
+These are given as values, as a one-sided formula, or as names of columns of \code{data}. If they and \code{X} both
+have row names, rows are matched by name.
+\describe{
+\item{\code{covariates}}{Adjusted for in every model, without a penalty.}
+\item{\code{groups}}{Each row's subject. A subject's rows are never split.}
+\item{\code{studies}}{Each row's study. Studies get their own intercepts and share the effects.}
+\item{\code{offset}}{A known term of the linear predictor, such as the logarithm of exposure.}
+}
+Rows without a response are dropped and counted. Other missing values are an error, unless \code{missing} is
+\code{"drop"} or \code{"impute"}.
+}
+\section{About the variables}{
+These hold a value for each variable, and are matched by name if they have names.
+\describe{
+\item{\code{blocks}}{Such as chromosomes. The tree joins blocks last.}
+\item{\code{positions}}{Such as base pairs or wavelengths. Only neighbours merge, and clusters are reported as ranges.}
+}
+}
+\section{Conditions}{
+Data or options that cannot be used raise an error of class \code{"clusterinf_input_error"}. A missing Python side
+raises \code{"clusterinf_setup_error"}. Warnings have the class \code{"clusterinf_warning"}.
+}
+\examples{
+set.seed(1)
+X <- matrix(rnorm(150 * 30), 150, dimnames = list(NULL, paste0("snp", 1:30)))
+years <- runif(150, 1, 5)
+study <- data.frame(visits = rpois(150, years * exp(X[, 3] / 2)), years, X)
+cluster_significance(visits ~ . + offset(log(years)) - years, study, family = poisson,
+                     blocks = rep(1:3, each = 10), positions = 1000 * 1:30)
+
+if (requireNamespace("survival")) {
+  study <- data.frame(time = rexp(150, exp(X[, 7])), event = rbinom(150, 1, 0.8), X)
+  cluster_significance(survival::Surv(time, event) ~ ., study)
+}
+}

@@ -1,0 +1,4 @@
+library(testthat)
+library(clusterinf)
+
+test_check("clusterinf")

@@ -1,0 +1,86 @@
+genes <- simulate_genes()
+X <- genes$X
+y <- genes$y
+n <- length(y)
+
+test_that("a formula gives the matrix's result", {
+  study <- data.frame(y, age = rnorm(n), sex = sample(c("f", "m"), n, TRUE), X)
+  expected <- significance(X, y, covariates = study[c("age", "sex")])
+  expect_identical(significance(y ~ ., study, covariates = ~ age + sex)$table, expected$table)
+  expect_identical(significance(y ~ ., data = study, covariates = c("age", "sex"))$table, expected$table)
+  expect_identical(significance(y ~ . - age - sex, study)$table, significance(X, y)$table)
+  expect_identical(significance(y ~ X)$table, significance(X, y)$table)
+  expect_named(coef(expected)[1:3], c("(Intercept)", "age", "sex=m"))
+})
+
+test_that("wide formulas need no p x p matrix and no deep recursion", {
+  wide <- as.data.frame(matrix(0, 3, 30000))
+  expect_length(resolve_data(list(X = V1 ~ ., data = wide), NULL)$arguments$X, 29999)
+  expect_length(resolve_data(list(X = reformulate(names(wide)[2:3001], "V1"), data = wide), NULL)$arguments$X, 3000)
+})
+
+test_that("what a formula cannot mean is refused", {
+  study <- data.frame(y, X)
+  expect_refusal(significance(y ~ g1 * g2, study), "g1 \\* g2")
+  expect_refusal(significance(y ~ . - 1, study), "intercept")
+  expect_refusal(significance(y ~ . - agee, study), "agee")
+  expect_refusal(significance(z ~ ., study), "z")
+  expect_refusal(significance(y ~ .), "needs `data`")
+  expect_refusal(significance(y ~ ., study, covariates = "agee"), "agee")
+})
+
+test_that("a factor is one variable", {
+  tissue <- factor(sample(c("a", "b", "c"), n, TRUE))
+  fit <- significance(y ~ ., data.frame(y = 4 * (tissue == "b") + rnorm(n), tissue, X))
+  expect_identical(fit$clusters[[1]], "tissue")
+  expect_identical(fit$variables$variable, c("tissue", colnames(X)))
+})
+
+test_that("a Surv response gives a Cox model", {
+  cohort <- data.frame(time = rexp(n, exp(1.5 * X[, 5])), status = 1 + rbinom(n, 1, 0.8), X)
+  fit <- significance(survival::Surv(time, status) ~ ., cohort)
+  expect_identical(fit$family, "cox")
+  expect_finds(fit, "g5")
+  expect_identical(fit$table, significance(X, cbind(cohort$time, cohort$status - 1), family = "cox")$table)
+  expect_finds(stability_selection(X, survival::Surv(cohort$time, cohort$status), n_pairs = 10), "g5")
+  expect_refusal(significance(survival::Surv(time, time + 1, status) ~ ., cohort), "right-censored")
+
+  model <- cluster_group_lasso(survival::Surv(time, status) ~ g5 + g9, cohort, alpha = 1e-7, tol = 1e-9)
+  reference <- survival::coxph(survival::Surv(time, status) ~ g5 + g9, cohort)
+  expect_equal(coef(model), coef(reference), tolerance = 1e-4)
+})
+
+test_that("offsets enter fits and predictions", {
+  study <- data.frame(years = exp(X[, 9] / 2), X)
+  study$count <- rpois(n, 5 * study$years * exp(X[, 1] / 2))
+  fit <- significance(count ~ . - years + offset(log(years)), study, family = poisson)
+  expect_identical(fit$table, significance(X, study$count, family = "poisson", offset = log(study$years))$table)
+  expect_finds(fit, "g1")
+  expect_false("g9" %in% unlist(fit$clusters))
+
+  formula <- count ~ g1 + scale(g5) + offset(log(years))
+  model <- cluster_group_lasso(formula, study, alpha = 1e-7, tol = 1e-9, family = "poisson")
+  reference <- glm(formula, poisson, study)
+  expect_equal(predict(model, study[5:9, ]), predict(reference, study[5:9, ], type = "response"), tolerance = 1e-4)
+})
+
+test_that("groups and studies are used, and are no predictors", {
+  study <- data.frame(y, animal = paste0("a", rep(1:60, 2)), site = rep(c("x", "z"), n / 2), X)
+  for (analysis in c(cluster_significance, stability_selection)) {
+    fit <- analysis(y ~ ., study, groups = ~ animal, studies = "site", n_pairs = 10, random_state = 1)
+    expect_match(fit$summary, "32 variables, 60 groups, 1 covariate")
+    expect_finds(fit, "g1")
+    same <- analysis(X, y, groups = study$animal, studies = factor(study$site), n_pairs = 10, random_state = 1)
+    expect_identical(fit$table, same$table)
+  }
+  expect_refusal(cluster_group_lasso(X, y, groups = study$animal, cv = rep(1:2, each = 60)), "both sides")
+})
+
+test_that("blocks and positions give ranges, also through a tree", {
+  blocks <- stats::setNames(rep(c("chr1", "chr2"), c(12, 20)), colnames(X))
+  fit <- significance(X, y, blocks = rev(blocks), positions = 100 * 1:32)
+  expect_identical(fit$table$block, unname(blocks[fit$table$lead]))
+  expect_identical(fit$table$start, 100L * vapply(fit$clusters, function(members) match(members[[1]], colnames(X)), 1L))
+  tree <- cluster_variables(X, blocks = blocks, positions = 100 * 1:32)
+  expect_identical(significance(X, y, tree = tree)$table, fit$table)
+})
