@@ -10,6 +10,7 @@ _HOMES = {
     "ClusterGroupLasso": "estimators.models",
     "ClusterRepresentativeLasso": "estimators.models",
     "MultiLayerGroupLasso": "estimators.models",
+    "StabilitySelector": "estimators.stability",
     "InputError": "errors",
     "cluster_significance": "procedures.significance",
     "stability_selection": "procedures.stability",
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
     from clusterinf.estimators.models import ClusterGroupLasso as ClusterGroupLasso
     from clusterinf.estimators.models import ClusterRepresentativeLasso as ClusterRepresentativeLasso
     from clusterinf.estimators.models import MultiLayerGroupLasso as MultiLayerGroupLasso
+    from clusterinf.estimators.stability import StabilitySelector as StabilitySelector
     from clusterinf.files.reader import read_table as read_table
     from clusterinf.inference.aggregation import aggregate_pvalues as aggregate_pvalues
     from clusterinf.inference.bounds import stability_bound as stability_bound
