@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.model_selection import PredefinedSplit
 
+from clusterinf.arrays import Ints
 from clusterinf.errors import InputError, listed
 from r_bridge.objects import RObject
 from r_bridge.reading import read, read_frame, read_vector, row_names
@@ -112,11 +112,11 @@ def _positions(value: RObject, count: int, name: str) -> Any:
     return positions.to_numpy(np.intp) - 1
 
 
-def _folds(value: RObject, X: pd.DataFrame) -> PredefinedSplit:
+def _folds(value: RObject, X: pd.DataFrame) -> list[tuple[Ints, Ints]]:
     folds = None if value.type == "list" else pd.factorize(read_vector(value))[0]
     if folds is None or len(folds) != len(X) or folds.min() < 0:
         raise InputError(f"cv must be a number of folds, or the fold of each of the {len(X)} rows.")
-    return PredefinedSplit(folds)
+    return [(np.flatnonzero(folds != k), np.flatnonzero(folds == k)) for k in np.unique(folds)]
 
 
 def _callback(function: Callable[..., RObject]) -> Callable[..., Any]:

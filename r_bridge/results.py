@@ -59,7 +59,7 @@ def _contents(result: Any, shift: int) -> dict[str, Any]:
     """Each public table, number and sentence of a result. `shift` is added to the labels of variables."""
     contents: dict[str, Any] = {"clusters": _write_clusters(result.clusters, shift)}
     for name in dir(result):
-        if name.startswith("_") or name in ("clusters", "refit", "tests"):
+        if name.startswith("_") or name in ("clusters", "refit", "tests", "plot_kinds"):
             continue
         value = getattr(result, name)
         if isinstance(value, pd.DataFrame):

@@ -29,7 +29,8 @@ cluster_variables <- function(X, method = "average", distance = "correlation", b
 }
 
 stability_bound <- function(p, q = NULL, cutoff = NULL, pfer = NULL, bound = "unimodal", n_pairs = 50) {
-  call_python("stability_bound", arguments_of(environment()), sys.call())
+  arguments <- list(p = p, q = q, cutoff = cutoff, pfer = pfer, bound = bound, n_pairs = n_pairs)
+  call_python("stability_bound", arguments, sys.call())
 }
 
 cluster_representative_lasso <- function(X, y = NULL, alpha = "cv", clusters = NULL, representative = "signed_mean",
@@ -48,7 +49,7 @@ multilayer_group_lasso <- function(X, y = NULL, alpha = "cv", tree = NULL,
 }
 
 analyse <- function(name, frame, call, needs_response = TRUE) {
-  resolved <- resolve_data(arguments_of(frame), call)
+  resolved <- resolve_data(arguments_of(frame, call, parent.frame(2)), call)
   arguments <- resolved$arguments
   if (is.null(arguments[["X"]])) refuse("X is NULL. Give a matrix, a data frame or a formula.", call)
   if (needs_response && is.null(arguments[["y"]])) {
@@ -62,9 +63,25 @@ analyse <- function(name, frame, call, needs_response = TRUE) {
   fit
 }
 
-arguments_of <- function(frame) {
-  values <- lapply(stats::setNames(nm = ls(frame)), get, envir = frame)
-  c(values, if (exists("...", frame, inherits = FALSE)) eval(quote(list(...)), frame))
+# As in glm(), `offset = log(years)` may name columns of the data. It then becomes the formula ~ log(years).
+arguments_of <- function(frame, call, caller) {
+  formals <- ls(frame)
+  written <- c(
+    lapply(stats::setNames(nm = formals), function(name) eval(bquote(substitute(.(as.name(name)))), frame)),
+    as.list(eval(quote(substitute(list(...))), frame))[-1]
+  )
+  for (name in formals[vapply(written[formals], identical, NA, quote(expr = ))]) {
+    refuse(sprintf("The argument %s is missing.", name), call)
+  }
+  columns <- c(names(frame$data), if (inherits(frame$X, "formula")) names(frame$y))
+  values <- lapply(seq_along(written), function(k) {
+    variables <- if (names(written)[[k]] %in% PER_ROW) all.vars(written[[k]])
+    if (length(variables) && all(variables %in% columns) && !"~" %in% all.names(written[[k]])) {
+      return(eval(bquote(~ .(written[[k]])), caller))
+    }
+    eval(if (k <= length(formals)) as.name(formals[[k]]) else bquote(...elt(.(k - length(formals)))), frame)
+  })
+  stats::setNames(values, names(written))
 }
 
 # glm() users write family = binomial or binomial().

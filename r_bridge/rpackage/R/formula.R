@@ -22,6 +22,9 @@ resolve_data <- function(arguments, call) {
   response_name <- "y"
   if (!is.null(formula)) {
     taken <- unlist(lapply(recipe, function(part) lapply(part$terms, all.vars)))
+    for (role in setdiff(intersect(PER_ROW, names(arguments)), names(recipe))) {
+      taken <- c(taken, columns_equal_to(arguments[[role]], data))
+    }
     if (length(formula) == 3) {
       taken <- c(taken, all.vars(formula[[2]]))
       response_name <- deparse1(formula[[2]])
@@ -31,6 +34,9 @@ resolve_data <- function(arguments, call) {
       arguments["y"] <- list(NULL)
     }
     recipe$X <- read_formula(formula, setdiff(names(data), c(taken, "")), call)
+    if (length(formula) == 3 && response_name %in% names(recipe$X$terms)) {
+      refuse(sprintf("The response '%s' is also among the predictors.", response_name), call)
+    }
     if (length(recipe$X$offsets)) {
       if (!is.null(arguments[["offset"]])) refuse("Give the offset in the formula or as `offset`, not both.", call)
       total <- Reduce(function(a, b) bquote(.(a) + .(b)), recipe$X$offsets)
@@ -56,6 +62,12 @@ role_recipe <- function(given, data, role, call) {
     }
     if (all(given %in% names(data))) list(terms = as_terms(given), env = baseenv())
   }
+}
+
+# With `groups = data$subject`, the dot must not stand for that column too.
+columns_equal_to <- function(values, data) {
+  if (is.data.frame(values) || is.matrix(values)) return(intersect(colnames(values), names(data)))
+  if (!is.null(values)) names(data)[vapply(data, identical, NA, values)]
 }
 
 as_terms <- function(columns) stats::setNames(lapply(columns, as.name), columns)
@@ -100,8 +112,8 @@ evaluate_terms <- function(recipe, data, call) {
   })
   lengths <- vapply(columns, NROW, 1)
   n <- if (is.null(data)) lengths[[1]] else nrow(data)
-  if (any(lengths != n)) {
-    refuse(sprintf("'%s' has %d values, but there are %d rows.", names(columns)[lengths != n][[1]], lengths[lengths != n][[1]], n), call)
+  for (k in which(lengths != n)) {
+    refuse(sprintf("'%s' has %d values, but there are %d rows.", names(columns)[[k]], lengths[[k]], n), call)
   }
   structure(columns, class = "data.frame", row.names = if (is.null(data)) seq_len(n) else attr(data, "row.names"))
 }

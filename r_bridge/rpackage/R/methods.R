@@ -84,13 +84,20 @@ coef.clusterinf_tests <- function(object, ...) {
   stats::setNames(estimates$estimate, paste0(estimates$cluster, " PC", estimates$component))
 }
 
-coef.clusterinf_lasso <- function(object, ...) object$coefficients
+coef.clusterinf_lasso <- function(object, ...) {
+  if (...length()) refuse("coef() gives the fit at its own alpha. The others are in $path.", sys.call())
+  object$coefficients
+}
 
 predict.clusterinf_lasso <- function(object, newdata, type = c("response", "link", "class"), covariates = NULL,
                                      offset = NULL, ...) {
   call <- sys.call()
   if (missing(newdata)) refuse("Give newdata: the fit does not keep the data.", call)
   if (...length()) refuse("predict() takes newdata, type, covariates and offset, and nothing else.", call)
+  # X[1, ] has lost its dimensions.
+  if (is.atomic(newdata) && is.null(dim(newdata)) && length(object$coefficients) > object$n_unpenalised + 1) {
+    newdata <- t(newdata)
+  }
   arguments <- list(X = newdata, covariates = covariates, offset = offset)
   for (role in intersect(names(object$recipe), names(arguments))) {
     if (role == "X" || is.null(arguments[[role]])) {

@@ -46,7 +46,8 @@ plot_stability_paths <- function(fit, ...) {
   if (is.null(fit[["paths"]])) refuse("Only stability_selection() has stability paths.")
   q <- c(0, fit$paths[[1]])
   paths <- rbind(0, as.matrix(fit$paths[-1]))
-  open_plot(list(x = range(q), y = 0:1, xlab = "Clusters selected in each half (q)", ylab = "Stability", main = fit$title), ...)
+  axes <- list(x = range(q), y = 0:1, xlab = "Clusters selected in each half (q)", ylab = "Stability")
+  open_plot(c(axes, main = fit$title), ...)
   # The most stable candidates come first, so the reported ones lead.
   colours <- cluster_colours(nrow(fit$table))
   for (k in rev(seq_len(ncol(paths)))) {

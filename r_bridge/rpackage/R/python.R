@@ -47,7 +47,8 @@ import_python_side <- function() {
       on.exit(Sys.unsetenv("RETICULATE_USE_MANAGED_VENV"))
     }
     recorded <- system.file("python-path", package = "clusterinf") # left by `python -m r_bridge`
-    python <- c(if (nzchar(recorded)) readLines(recorded, encoding = "UTF-8"), reticulate::virtualenv_python(ENVIRONMENT))
+    python <- reticulate::virtualenv_python(ENVIRONMENT)
+    if (nzchar(recorded)) python <- c(readLines(recorded, encoding = "UTF-8"), python)
     for (path in python[file.exists(python)]) reticulate::use_python(path, required = FALSE)
   }
   reticulate::import("r_bridge.calls")
@@ -64,7 +65,7 @@ install_clusterinf <- function(source = NULL, python = NULL) {
   if (!reticulate::virtualenv_exists(ENVIRONMENT)) {
     if (is.null(python)) python <- reticulate::virtualenv_starter(">=3.11")
     if (is.null(python)) {
-      refuse("Python 3.11 or later was not found. Install it, or give its path as `python`.", NULL, "clusterinf_setup_error")
+      refuse("Found no Python 3.11 or later. Install one, or give its path as `python`.", NULL, "clusterinf_setup_error")
     }
     reticulate::virtualenv_create(ENVIRONMENT, python, packages = FALSE)
   }
@@ -86,7 +87,7 @@ own_source <- function(description) {
     git = ,
     xgit = ,
     git2r = description$RemoteUrl,
-    refuse("This R package was not installed from git. Give `source`: the path of a clone of clusterinf, or its git URL.")
+    refuse("This R package was not installed from git. Give `source`: the path of a clone, or a git URL.")
   )
   if (dir.exists(url)) url <- paste0("file://", normalizePath(url, "/"))
   sprintf("git+%s@%s", sub("^([^/:]+@[^/:]+):", "ssh://\\1/", url), description$RemoteSha)

@@ -12,7 +12,8 @@ A formula may hold names, \code{.}, \code{+}, \code{-}, \code{offset()}, and exp
 gives a variable for each column. A factor is one variable, whose levels stay together.
 }
 \section{About the rows}{
-These are given as values, as a one-sided formula, or as names of columns of \code{data}. If they and \code{X} both
+These are given as values, as a one-sided formula, or as names of columns of \code{data}, quoted or not.
+If they and \code{X} both
 have row names, rows are matched by name.
 \describe{
 \item{\code{covariates}}{Adjusted for in every model, without a penalty.}
@@ -27,7 +28,7 @@ Rows without a response are dropped and counted. Other missing values are an err
 These hold a value for each variable, and are matched by name if they have names.
 \describe{
 \item{\code{blocks}}{Such as chromosomes. The tree joins blocks last.}
-\item{\code{positions}}{Such as base pairs or wavelengths. Only neighbours merge, and clusters are reported as ranges.}
+\item{\code{positions}}{Such as base pairs or wavelengths. Only neighbours merge, and the table gives each range.}
 }
 }
 \section{Conditions}{
@@ -39,7 +40,7 @@ set.seed(1)
 X <- matrix(rnorm(150 * 30), 150, dimnames = list(NULL, paste0("snp", 1:30)))
 years <- runif(150, 1, 5)
 study <- data.frame(visits = rpois(150, years * exp(X[, 3] / 2)), years, X)
-cluster_significance(visits ~ . + offset(log(years)) - years, study, family = poisson,
+cluster_significance(visits ~ ., study, family = poisson, offset = log(years),
                      blocks = rep(1:3, each = 10), positions = 1000 * 1:30)
 
 if (requireNamespace("survival")) {

@@ -25,6 +25,8 @@ test_that("what a formula cannot mean is refused", {
   expect_refusal(significance(y ~ . - 1, study), "intercept")
   expect_refusal(significance(y ~ . - agee, study), "agee")
   expect_refusal(significance(z ~ ., study), "z")
+  expect_refusal(significance(y ~ y + g1, study), "also among")
+  expect_refusal(pcr_test(y ~ ., study), "clusters is missing")
   expect_refusal(significance(y ~ .), "needs `data`")
   expect_refusal(significance(y ~ ., study, covariates = "agee"), "agee")
 })
@@ -45,7 +47,7 @@ test_that("a Surv response gives a Cox model", {
   expect_finds(stability_selection(X, survival::Surv(cohort$time, cohort$status), n_pairs = 10), "g5")
   expect_refusal(significance(survival::Surv(time, time + 1, status) ~ ., cohort), "right-censored")
 
-  model <- cluster_group_lasso(survival::Surv(time, status) ~ g5 + g9, cohort, alpha = 1e-7, tol = 1e-9)
+  model <- cluster_group_lasso(survival::Surv(time, status) ~ g5 + g9, cohort, alpha = 1e-6, tol = 1e-6)
   reference <- survival::coxph(survival::Surv(time, status) ~ g5 + g9, cohort)
   expect_equal(coef(model), coef(reference), tolerance = 1e-4)
 })
@@ -55,11 +57,14 @@ test_that("offsets enter fits and predictions", {
   study$count <- rpois(n, 5 * study$years * exp(X[, 1] / 2))
   fit <- significance(count ~ . - years + offset(log(years)), study, family = poisson)
   expect_identical(fit$table, significance(X, study$count, family = "poisson", offset = log(study$years))$table)
+  expect_identical(cluster_significance(
+    count ~ ., study, "poisson", offset = log(years), n_pairs = 10, random_state = 1
+  )$table, fit$table)
   expect_finds(fit, "g1")
   expect_false("g9" %in% unlist(fit$clusters))
 
   formula <- count ~ g1 + scale(g5) + offset(log(years))
-  model <- cluster_group_lasso(formula, study, alpha = 1e-7, tol = 1e-9, family = "poisson")
+  model <- cluster_group_lasso(formula, study, alpha = 1e-6, tol = 1e-6, family = "poisson")
   reference <- glm(formula, poisson, study)
   expect_equal(predict(model, study[5:9, ]), predict(reference, study[5:9, ], type = "response"), tolerance = 1e-4)
 })
@@ -72,6 +77,8 @@ test_that("groups and studies are used, and are no predictors", {
     expect_finds(fit, "g1")
     same <- analysis(X, y, groups = study$animal, studies = factor(study$site), n_pairs = 10, random_state = 1)
     expect_identical(fit$table, same$table)
+    same <- analysis(y ~ ., study, groups = animal, studies = study$site, n_pairs = 10, random_state = 1)
+    expect_identical(fit$variables, same$variables)
   }
   expect_refusal(cluster_group_lasso(X, y, groups = study$animal, cv = rep(1:2, each = 60)), "both sides")
 })

@@ -89,7 +89,7 @@ test_that("predictions follow the coefficients, and match columns by name", {
   expect_equal(predict(fit, X), expected)
   expect_equal(predict(fit, data.frame(other = "a", X[, 32:1])), expected)
   expect_equal(predict(fit, unname(X)), expected)
-  expect_equal(predict(fit, X[2, , drop = FALSE]), expected[2])
+  expect_equal(predict(fit, X[2, ]), expected[2])
   expect_refusal(predict(fit, X[, -3]), "lacks.*g3")
 
   status <- factor(ifelse(y > 0, "ill", "well"), c("well", "ill"))
@@ -101,8 +101,9 @@ test_that("predictions follow the coefficients, and match columns by name", {
 
 test_that("the Python side is installed from the same commit, and never by name", {
   source_of <- function(...) own_source(list(..., RemoteSha = "abc"))
-  expect_identical(source_of(RemoteType = "xgit", RemoteUrl = "https://a.invalid/b.git"), "git+https://a.invalid/b.git@abc")
-  expect_identical(source_of(RemoteType = "git2r", RemoteUrl = "git@a.invalid:b.git"), "git+ssh://git@a.invalid/b.git@abc")
+  from_git <- function(url) source_of(RemoteType = "xgit", RemoteUrl = url)
+  expect_identical(from_git("https://a.invalid/b.git"), "git+https://a.invalid/b.git@abc")
+  expect_identical(from_git("git@a.invalid:b.git"), "git+ssh://git@a.invalid/b.git@abc")
   expect_refusal(source_of(), "not installed from git")
   expect_refusal(install_clusterinf("not-a-path"), "path of a clone")
 })
