@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import stdtrit
 
-from clusterinf.arrays import Floats, Ints, Mask
+from clusterinf.arrays import Floats, Ints
 from clusterinf.inference.pool import Pool
 from clusterinf.lasso.projection import COLLINEAR
 from clusterinf.lasso.selection import Scores, select_features
@@ -17,6 +17,7 @@ CLUSTER_COST = 3.0  # deviance by which a cluster's mean must beat the best sing
 LOOK_AHEAD = 4  # effects can hide each other, so the search goes on for this many steps without a gain
 SCREENINGS = 4
 MOST_EFFECTS = 60
+TEMPERATURE = 6.0  # flattens the likelihood of substitutes, so that their average follows the noise only a little
 
 
 class Moves(NamedTuple):
@@ -32,7 +33,8 @@ def find_effects(features: Features, scores: Scores, q: int) -> tuple[Ints, Pool
     """The places of the effects in a pool that also holds their neighbours."""
     n = len(scores.residual)
     start = select_features(features, scores, np.ones((1, n), bool), q)[0].features
-    pool, effects = Pool.near(features, scores.residual[None]).including(features, start), np.empty(0, np.intp)
+    pool = Pool.near(features, scores.residual[None]).including(features, start)
+    effects: Ints = np.empty(0, np.intp)
     for _ in range(SCREENINGS):
         search = Search(pool, scores, features.predictors.n_columns)
         previous = effects
@@ -50,7 +52,7 @@ class Search:
         k, self.n = scores.adjusters.shape
         self.values = pool.values - (pool.values @ scores.adjusters.T / self.n) @ scores.adjusters
         self.y = scores.residual
-        self.correlations = pool.correlations
+        self.pool = pool
         self.lengths, self.with_y = np.einsum("ij,ij->i", self.values, self.values), self.values @ self.y
         self.products = cache(lambda place: self.values @ self.values[place])
         self.surcharge = np.exp(CLUSTER_COST / self.n * (pool.stop - pool.start > 1))
@@ -68,22 +70,15 @@ class Search:
             if self.champion is record:
                 return np.array(sorted(record[1]), np.intp)
 
-    def rechoose(self, model: list[int], fixed: list[int], substitutes: Mask) -> list[int]:
-        """`model` as the search would have it beside `fixed`: weak members go, and others move to close substitutes."""
-        for _ in range(3 * len(model)):
-            moves, size = self._moves(model + fixed), len(model)
-            close = substitutes & (np.abs(self.correlations[model]) > TIGHT_CORRELATION)
-            swapped = self._swap(model, np.where(close, moves.swapped[:size], np.inf), moves.rss)
-            weakest = int(moves.dropped[:size].argmin())
-            if swapped is not None:
-                model = swapped
-            elif moves.dropped[weakest] < moves.rss * self.size_cost[1]:
-                model = model[:weakest] + model[weakest + 1 :]
-            else:
-                break
-            if not model:
-                break
-        return model
+    def substitutes(self, model: Ints) -> Floats:
+        """For each member, signed weights on itself and on the close variables that would fit nearly as well."""
+        moves, correlations = self._moves(model.tolist()), self.pool.correlations[model]
+        close = (np.abs(correlations) > TIGHT_CORRELATION) & (self.pool.stop - self.pool.start == 1)
+        weights = (
+            np.minimum(moves.rss / moves.swapped, 1) ** (self.n / (2 * TEMPERATURE)) * np.sign(correlations) * close
+        )
+        weights[np.arange(len(model)), model] = 1
+        return weights
 
     def residual(self, model: Ints) -> Floats:
         return self.y - np.linalg.lstsq(self.values[model].T, self.y)[0] @ self.values[model]
@@ -106,27 +101,23 @@ class Search:
         """Swap members while that helps, and remember the best model seen."""
         moves = self._moves(model)
         for _ in range(2 * len(model)):
-            if (swapped := self._swap(model, moves.swapped, moves.rss)) is None:
+            costs = moves.swapped * self.surcharge / self.surcharge[model, None]
+            member, candidate = divmod(int(costs.argmin()), len(self.values))
+            if costs[member, candidate] >= moves.rss * (1 - 1e-6):
                 break
-            model, moves = swapped, self._moves(swapped)
+            model = [*model[:member], candidate, *model[member + 1 :]]
+            moves = self._moves(model)
         cost = moves.rss * self.size_cost[len(model)] * self.surcharge[model].prod()
         if cost < self.champion[0] * (1 - 1e-6):
             self.champion = cost, model
         return model, moves
-
-    def _swap(self, model: list[int], swapped_rss: Floats, rss: float) -> list[int] | None:
-        costs = swapped_rss * self.surcharge / self.surcharge[model, None]
-        member, candidate = divmod(int(costs.argmin()), len(self.values))
-        if costs[member, candidate] >= rss * (1 - 1e-6):
-            return None
-        return [*model[:member], candidate, *model[member + 1 :]]
 
     def _moves(self, model: list[int]) -> Moves:
         shared = np.array([self.products(place) for place in model]).reshape(len(model), len(self.values))
         inverse = np.linalg.inv(shared[:, model] + 1e-13 * self.n * np.eye(len(model)))
         coef, loadings, precision = inverse @ self.with_y[model], inverse @ shared, np.diag(inverse)
         exact = COLLINEAR * self.n  # a fit this close leaves only rounding error
-        rss = max(self.y @ self.y - coef @ self.with_y[model], exact)
+        rss = max(float(self.y @ self.y - coef @ self.with_y[model]), exact)
         lengths, with_y = self.lengths - np.einsum("ij,ij->j", shared, loadings), self.with_y - coef @ shared
         dropped = rss + coef**2 / precision
         regained = loadings / precision[:, None]

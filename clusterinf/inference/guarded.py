@@ -55,7 +55,9 @@ def guard_nodes(
     t, df, rival = np.zeros(len(tested)), np.ones(len(tested), np.intp), np.empty(len(tested), np.intp)
     relation = np.zeros(len(selected), np.intp)
     test = Test(np.empty((0, 0)), np.empty(0), np.empty(0))
-    rivals, rival_t, joint = np.empty(0, np.intp), np.empty(0), np.empty(0, np.intp)
+    rivals: Ints = np.empty(0, np.intp)
+    rival_t: Floats = np.empty(0)
+    joint: Ints = np.empty(0, np.intp)
     lead, promising, joint_t, joint_df, known = 0, False, 0.0, 1, False
     worst, worst_t, worst_df = -2, 0.0, 1
 

@@ -6,6 +6,8 @@ import numpy as np
 
 from clusterinf.arrays import Floats, Ints
 from clusterinf.families import Family
+from clusterinf.inference.effects import Search
+from clusterinf.inference.partial import Chance
 from clusterinf.inference.pool import Pool
 from clusterinf.inference.rivals import NEIGHBOURS, NO_RIVAL, Rival
 from clusterinf.inference.witness import Evidence, Witness
@@ -32,14 +34,29 @@ class Chain(NamedTuple):
 
 
 def narrow(family: Family, scores: Scores, features: Features, pool: Pool, effects: Ints, alpha: float) -> list[Chain]:
+    if not len(effects):
+        return []
     p = features.predictors.n_columns
-    witnesses = [
-        Witness(family, scores, pool.including(features, neighbours), p, len(features), effects, int(effect))
-        for effect, neighbours in zip(effects, _neighbours(features, scores, pool, effects), strict=True)
-    ]
+    substitutes = Search(pool, scores, p).substitutes(effects)
+    witnesses = []
+    for k, neighbours in enumerate(_neighbours(features, scores, pool, effects)):
+        others = _other_effects(pool, effects, substitutes, k, Chance.of(len(scores.residual), p))
+        wider = pool.including(features, neighbours)
+        witnesses.append(Witness(family, scores, wider, p, len(features), others, int(effects[k])))
     # An effect that beats every rival outright needs no share, and hands it on.
     contested = max(sum(_strongest(witness, 1)[0] > SETTLED for witness in witnesses), 1)
     return [_grow(witness, contested, min(SETTLED, alpha)) for witness in witnesses]
+
+
+def _other_effects(pool: Pool, effects: Ints, substitutes: Floats, k: int, chance: Chance) -> Floats:
+    """Every effect but the k-th, each averaged with its substitutes.
+
+    The search picked among the substitutes with the witness in the model, so the pick alone would flatter it.
+    Variables that resemble the witness are left out of the averages: they are heard as its rivals.
+    """
+    weights = substitutes * (np.abs(pool.correlations[effects[k]]) < chance.correlation)
+    weights[np.arange(len(effects)), effects] = 1
+    return np.delete(weights / np.abs(weights).sum(axis=1, keepdims=True), k, axis=0) @ pool.values
 
 
 def _grow(witness: Witness, contested: int, settled: float) -> Chain:
@@ -74,7 +91,7 @@ def _pvalue(evidence: Evidence, contested: int) -> float:
 def _neighbours(features: Features, scores: Scores, pool: Pool, effects: Ints) -> list[Ints]:
     """The variables closest to each effect, before and after adjusting for the others."""
     p, k = features.predictors.n_columns, len(effects)
-    if len(pool.features) == len(features) or p <= NEIGHBOURS or not k:
+    if len(pool.features) == len(features) or p <= NEIGHBOURS:
         return [np.arange(p)] * k
     adjusted = np.linalg.pinv(np.concatenate([pool.values[effects], scores.adjusters])).T[:k]
     closeness = np.abs(features.products(np.concatenate([pool.values[effects], adjusted]))[:, :p])

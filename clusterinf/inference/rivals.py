@@ -10,7 +10,6 @@ from clusterinf.arrays import Floats, Ints
 from clusterinf.inference.partial import Chance, forward_path
 from clusterinf.inference.pool import Pool
 from clusterinf.lasso.projection import COLLINEAR
-from clusterinf.lasso.selection import Scores
 
 NEIGHBOURS = 300
 JOINT_RIVALS = 8
@@ -28,10 +27,10 @@ NO_RIVAL = Rival(np.empty(0, np.intp))
 class Neighbourhood:
     """A witness, the response and the variables that correlate with the witness, adjusted for the other effects."""
 
-    def __init__(self, pool: Pool, scores: Scores, chance: Chance, others: Ints, witness: int) -> None:
-        self.pool, self.chance, self.witness, n = pool, chance, witness, len(scores.residual)
-        self.basis = np.linalg.qr(np.concatenate([scores.adjusters, pool.values[others]]).T)[0]
-        self.x, self.y = self.adjusted(np.array([pool.values[witness], scores.residual]))
+    def __init__(self, pool: Pool, fixed: Floats, response: Floats, chance: Chance, witness: int) -> None:
+        self.pool, self.chance, self.witness, n = pool, chance, witness, len(response)
+        self.basis = np.linalg.qr(fixed.T)[0]
+        self.x, self.y = self.adjusted(np.array([pool.values[witness], response]))
         self.sign = 1.0 if self.x @ self.y >= 0 else -1.0
         self.x *= self.sign
 

@@ -1,12 +1,15 @@
 """The one function that runs work over a plan, on threads or on whichever joblib backend is active."""
 
+import warnings
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
+from dataclasses import dataclass
 from functools import cache
 from numbers import Integral
 from typing import Any, TypeVar
 
-from joblib import Parallel, delayed
+from joblib import Parallel, delayed, effective_n_jobs
+from joblib.parallel import get_active_backend
 from rich.console import Console
 from rich.progress import track
 from threadpoolctl import ThreadpoolController
@@ -18,6 +21,13 @@ Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
 BATCH = 10  # fixed, so that rounding in the shared matrix products does not depend on the number of workers
+
+
+@dataclass(frozen=True)
+class _Job:
+    work: Callable[[Any, Any], list[Any]]
+    shared: Any
+    plan: Any
 
 
 def check_jobs(n_jobs: Any) -> None:
@@ -36,11 +46,12 @@ def run_plan(
 
     `n_jobs=None` uses every core. `progress=None` shows a bar only on a terminal.
     """
-    batches = [plan[start : start + BATCH] for start in range(0, len(plan), BATCH)]
+    batches = [slice(start, start + BATCH) for start in range(0, len(plan), BATCH)]
     console = Console(stderr=True, force_terminal=progress or None)
     with single_threaded_blas():
         parallel = Parallel(n_jobs=n_jobs or -1, prefer="threads", return_as="generator", batch_size=1)
-        done = parallel(delayed(_run_batch)(work, shared, batch) for batch in batches)
+        sent = _sent_once(_Job(work, shared, plan))
+        done = parallel(delayed(_run_batch)(sent, batch) for batch in batches)
         if console.is_terminal if progress is None else progress:
             done = track(done, "Resampling", len(batches), console=console, transient=True)
         return [outcome for outcomes in done for outcome in outcomes]
@@ -51,8 +62,23 @@ def single_threaded_blas() -> AbstractContextManager[Any]:
     return _thread_pools().limit(limits=1, user_api="blas")
 
 
-def _run_batch(work: Callable[[Shared, Any], list[Outcome]], shared: Shared, batch: Any) -> list[Outcome]:
-    return work(shared, batch)
+def _run_batch(job: _Job, batch: slice) -> list[Any]:
+    with single_threaded_blas():  # again, for a worker in another process
+        return job.work(job.shared, job.plan[batch])
+
+
+def _sent_once(job: _Job) -> Any:
+    """On Dask, a future for the job. Each worker fetches it once, and unlike scattered data it outlives any worker."""
+    client = getattr(get_active_backend()[0], "client", None)
+    if client is None or effective_n_jobs(-1) == 1:
+        return job
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sending large graph")
+        return client.submit(_itself, job, pure=False)
+
+
+def _itself(job: _Job) -> _Job:
+    return job
 
 
 @cache

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtr, stdtr, stdtrit
 
-from clusterinf.arrays import Floats, Ints
+from clusterinf.arrays import Floats
 from clusterinf.families import Family, fit_unpenalised
-from clusterinf.inference.effects import ENTRY_LEVEL, Search
+from clusterinf.inference.effects import ENTRY_LEVEL
 from clusterinf.inference.partial import Chance, cautious_t, pooled_t, residuals
 from clusterinf.inference.pool import Pool
 from clusterinf.inference.rivals import NO_RIVAL, Neighbourhood, Rival
@@ -18,8 +18,6 @@ CLUSTER_PRIOR = 0.1  # the weight of a cluster's mean as a witness, against 1 fo
 CLEAR_MARGIN = 3.0
 LEAST_STRENGTH = 4.0
 HOPELESS_T = 1.0
-# Choosing the other effects again may cost this much t. Larger falls come from models that fit far worse as a whole.
-MOST_FLATTERY = 1.0
 
 
 class Evidence(NamedTuple):
@@ -33,12 +31,12 @@ class Evidence(NamedTuple):
 class Witness:
     """An effect of the best sparse model, used to reject models that do without it."""
 
-    def __init__(self, family: Family, scores: Scores, pool: Pool, p: int, n_features: int, effects: Ints, place: int):
+    def __init__(
+        self, family: Family, scores: Scores, pool: Pool, p: int, n_features: int, others: Floats, place: int
+    ) -> None:
         self.family, self.scores, self.pool, self.place = family, scores, pool, place
-        self.others = effects[effects != place]
-        chance = Chance.of(len(scores.residual), p)
-        self.near = Neighbourhood(pool, scores, chance, self.others, place)
-        self.search, self.unrelated = Search(pool, scores, p), np.abs(pool.correlations[place]) < chance.correlation
+        self.fixed = np.concatenate([scores.adjusters, others])
+        self.near = Neighbourhood(pool, self.fixed, scores.residual, Chance.of(len(scores.residual), p), place)
         self.priors = np.where(pool.stop - pool.start > 1, CLUSTER_PRIOR, 1)
         self.anywhere = self.priors[place] / (2 * (p + CLUSTER_PRIOR * (n_features - p)))
         self.t, df = self._t(NO_RIVAL)
@@ -61,28 +59,15 @@ class Witness:
         return (np.sign(vectors @ self.near.x) @ vectors)[None] / len(vectors)
 
     def _t(self, rival: Rival) -> tuple[float, int]:
-        """The witness's t statistic given the rival and the other effects.
-
-        Those were chosen with the witness in the model, which flatters it, so a rival may choose them again.
-        """
-        others = self.others.tolist()
-        pooled, columns, x, y, df = self._least_squares(others, rival)
-        if pooled < HOPELESS_T:
+        """The witness's t statistic given the rival, the other effects and the covariates."""
+        columns = np.concatenate([self.fixed, self._vectors(rival)])
+        x, y, df = residuals(columns, self.near.sign * self.pool.values[self.place], self.scores.residual)
+        if pooled_t(float(x @ x), float(x @ y), float(y @ y), df) < HOPELESS_T:
             return 0.0, 1
         if not self.family.is_quadratic:
             y = self.family.derivatives(fit_unpenalised(self.family, columns.T).eta)[0]
         t, df = cautious_t(x, y, df, self.scores.groups)
-        if len(rival.places):
-            fixed = rival.places[: 2 if rival.averaged else None].tolist()
-            rechosen = self.search.rechoose(others, fixed, self.unrelated)
-            if rechosen != others:
-                t -= np.clip(pooled - self._least_squares(rechosen, rival)[0], 0, MOST_FLATTERY)
         return t, max(df, 1)
-
-    def _least_squares(self, others: list[int], rival: Rival) -> tuple[float, Floats, Floats, Floats, int]:
-        columns = np.concatenate([self.scores.adjusters, self.pool.values[others], self._vectors(rival)])
-        x, y, df = residuals(columns, self.near.sign * self.pool.values[self.place], self.scores.residual)
-        return pooled_t(x @ x, x @ y, y @ y, df), columns, x, y, df
 
     def _nearby_weight(self, rival: Rival, t: float, df: int) -> float:
         """The witness's share of the chance, if the rival is true, that some variable fits clearly better.

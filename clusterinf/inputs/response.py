@@ -49,7 +49,7 @@ def _two_classes(column: pd.Series, name: str) -> tuple[Floats, tuple[Any, Any]]
     codes, levels = pd.factorize(column, sort=True)
     if len(levels) != 2:
         raise InputError(f"family='binomial' needs two classes, but {name!r} has {len(levels)}: {listed(levels)}.")
-    negative, positive = levels.tolist()
+    negative, positive = (int(v) if isinstance(v, float) and v.is_integer() else v for v in levels.tolist())
     return codes.astype(float), (negative, positive)
 
 

@@ -62,7 +62,7 @@ def select_features(
 
     pending, nothing = np.arange(len(subsamples)), np.empty(0, np.intp)
     if not working.all():
-        for b in pending:
+        for b in pending.tolist():
             solve(b, np.empty((0, subsamples.shape[1])), nothing, nothing, 0)
     while True:
         if not working.all():
@@ -74,7 +74,7 @@ def select_features(
                 break
         wanted = np.arange(len(features)) if features.held is not None else np.flatnonzero(working[pending].any(axis=0))
         values = features.held if features.held is not None else features.values(wanted)
-        for b in pending:
+        for b in pending.tolist():
             candidates = np.flatnonzero(working[b])
             solve(b, values, np.flatnonzero(working[b, wanted]), candidates, q)
         if working.all():

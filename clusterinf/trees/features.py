@@ -80,6 +80,7 @@ def tree_features(tree: Tree, predictors: Predictors) -> tuple[Features, Ints]:
     nodes = np.flatnonzero(~tree.subtree_max(np.concatenate([np.zeros(p, bool), between < TIGHT_CORRELATION])))
     order, start, stop, _ = tree.layout
     spreads = np.where(spreads > 0, spreads, np.inf)
+    spreads[:p] *= signs  # a single column keeps its own sign
     return Features(predictors, order, signs, start[nodes], stop[nodes], spreads[nodes]).holding(), nodes
 
 

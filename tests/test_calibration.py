@@ -1,0 +1,31 @@
+"""A small, seeded version of the calibration benchmark: it catches a broken guard, not a slightly high rate."""
+
+import pandas as pd
+import pytest
+
+from benchmarks import calibration, scenarios
+
+RUNS = 30
+
+
+@pytest.mark.parametrize(
+    ("name", "least_finds"),
+    [
+        ("noise", 0),
+        ("blocks", 2.5),
+        ("total-of-3", 1.5),
+        ("factor-driven", 0),
+        ("rare-variants-null", 0),
+        ("uneven-noise-null", 0),
+        ("few-cases", 1.5),
+        ("survival", 1.5),
+        ("counts", 1),
+        ("replicates-null", 0),
+        ("replicates", 1.5),
+        ("studies", 1.5),
+    ],
+)
+def test_the_error_rate_holds_and_effects_are_found(name, least_finds):
+    runs = pd.DataFrame(calibration.one_run(scenarios.draw, name, seed, n_pairs=5) for seed in range(RUNS))
+    assert not calibration.exceeds_level(runs.fwer) and not calibration.exceeds_level(runs.nodes)
+    assert runs.finds.mean() >= least_finds

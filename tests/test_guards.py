@@ -1,0 +1,113 @@
+"""The two kinds of guarded test, against statsmodels."""
+
+import numpy as np
+import pytest
+import statsmodels.api as sm
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import stats
+
+from benchmarks.scenarios import blocks
+from clusterinf.inference import multisplit
+from clusterinf.inference.effects import Search, find_effects
+from clusterinf.inference.partial import cautious_t, forward_path, residuals
+from clusterinf.inference.pool import Pool
+from clusterinf.inference.splits import complementary_halves
+from clusterinf.inputs.design import prepare
+from clusterinf.lasso.selection import Scores, select_features
+from clusterinf.trees.clustering import build_tree
+from clusterinf.trees.features import column_features, tree_features
+
+NO_GROUPS = np.empty(0, np.intp)
+seeds = settings(max_examples=25, deadline=None, derandomize=True)
+
+
+def last_t(y, *columns):
+    return sm.OLS(y, sm.add_constant(np.column_stack(columns))).fit().tvalues[-1]
+
+
+@seeds
+@given(st.integers(0, 10**6), st.integers(1, 6))
+def test_cautious_t_is_at_most_the_least_squares_t(seed, k):
+    rng = np.random.default_rng(seed)
+    model, x = np.vstack([np.ones(40), rng.standard_normal((k, 40))]), rng.standard_normal(40)
+    y = x + rng.standard_t(4, 40)
+    rest_x, rest_y, df = residuals(model, x, y)
+    assert df == 38 - k
+    assert cautious_t(rest_x, rest_y, df, NO_GROUPS)[0] <= last_t(y, model[1:].T, x) + 1e-9
+
+
+def test_cautious_t_is_the_least_squares_t_when_every_row_counts_alike():
+    rng = np.random.default_rng(0)
+    x = np.tile([1.0, -1.0], 50)
+    y = x / 2 + rng.uniform(-1, 1, 100)
+    assert cautious_t(x, y - y.mean(), 98, NO_GROUPS)[0] == pytest.approx(last_t(y, x))
+
+
+def test_one_outlier_on_a_rare_value_is_no_evidence():
+    y, x = np.random.default_rng(0).standard_normal(300), np.eye(300)[0]
+    y[0] = 7
+    assert last_t(y, x) > 6
+    assert cautious_t(x - x.mean(), y - y.mean(), 298, NO_GROUPS)[0] < 1.5
+
+
+def test_copies_of_a_row_are_no_more_evidence_than_the_row():
+    rng = np.random.default_rng(0)
+    x, y = rng.standard_normal((2, 30))
+    x, y = x - x.mean(), x / 2 + y - (x / 2 + y).mean()
+    t, df = cautious_t(x.repeat(5), y.repeat(5), 148, np.arange(30).repeat(5))
+    assert (t, df) == (pytest.approx(stats.ttest_1samp(x * y, 0).statistic), 29)
+
+
+def test_forward_path_finds_the_parts_of_a_total_and_stops():
+    X = np.random.default_rng(0).standard_normal((200, 30))
+    X[:, 0] = X[:, [4, 9, 20]] @ [3, 2, 1.5] + X[:, 0]
+    assert forward_path(np.corrcoef(X.T).astype(np.float32), 0, np.arange(30) > 0, 8, 0.1).tolist() == [4, 9, 20]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_split_pvalues_are_no_smaller_than_any_correlated_rivals_test(seed):
+    rng = np.random.default_rng(seed)
+    X = blocks(rng, 200, 40, 0.7, 5)
+    design = prepare(X, X[:, [2, 21]] @ [1.5, -1.5] + rng.standard_normal(200))
+    tree, scores, halves = build_tree(design.predictors), Scores.of(design), complementary_halves(design, 1, rng)
+    features, nodes = tree_features(tree, design.predictors)
+    splitting = multisplit.Splitting(
+        tree, features, nodes, Pool.near(features, scores.residual[None]), scores, 6, "directional"
+    )
+    tests = multisplit.evaluate_nodes(splitting, halves[:1], "simes", 1, False)
+    (chosen, coef), rows = select_features(features, scores, halves[:1], 6)[0], ~halves[0]
+    values, sets = features.held, [set(tree.members(node)) for node in nodes]
+    ratios = []
+    for node, pvalue in zip(tests.nodes, tests.pvalues, strict=True):
+        members = set(tree.members(node))
+        inside, apart = [sets[f] <= members for f in chosen], [f for f in chosen if not sets[f] & members]
+        z = coef[inside] @ values[chosen[inside]]
+        rivals = [f for f in range(len(sets)) if not sets[f] & members and abs(np.corrcoef(values[f], z)[0, 1]) > 0.2]
+        models = [apart] + [[*apart, f] for f in rivals if np.linalg.matrix_rank(values[[*apart, f]]) > len(apart)]
+        t = min(last_t(scores.residual[rows], values[model][:, rows].T, z[rows]) for model in models)
+        share = np.abs(coef[inside]).sum() / np.abs(coef).sum()
+        ratios.append(pvalue / min(stats.t.sf(t, rows.sum() - len(apart) - 2) / share, 1))
+    assert tests.pvalues.min() < 1e-3
+    assert min(ratios) == pytest.approx(1, abs=0.05)
+
+
+def test_the_search_finds_effects_that_hide_each_other():
+    rng = np.random.default_rng(0)
+    X = rng.standard_normal((100, 200))
+    X[:, 1] = X[:, 0] + 0.3 * X[:, 1]
+    design = prepare(X, 4 * (X[:, 1] - X[:, 0]) + X[:, 7] + 0.5 * rng.standard_normal(100))
+    effects, pool = find_effects(column_features(design.predictors), Scores.of(design), 16)
+    assert pool.features[effects].tolist() == [0, 1, 7]
+
+
+def test_substitutes_are_the_close_variables_that_fit_nearly_as_well():
+    rng = np.random.default_rng(0)
+    X = blocks(rng, 200, 30, 0.7, 5)
+    X[:, 3] = -X[:, 2] + 0.01 * X[:, 29]
+    design = prepare(X, X[:, 2] + X[:, 12] + 0.3 * rng.standard_normal(200))
+    scores = Scores.of(design)
+    search = Search(Pool.near(column_features(design.predictors), scores.residual[None]), scores, 30)
+    np.testing.assert_allclose(
+        search.substitutes(np.array([2, 12])), np.eye(30)[[2, 12]] - np.outer([1, 0], np.eye(30)[3]), atol=0.1
+    )
