@@ -118,7 +118,7 @@ class StabilityResult(Result):
         return super().variables.assign(
             stability=self.votes.of_units(variable, self.q),
             cluster_stability=np.append(self._stability, 0)[candidate],
-            candidate=np.append(self.names.to_numpy(object), None)[candidate],
+            candidate=np.append(self.names.to_numpy(object), np.full(1, None))[candidate],
         )
 
     @property
