@@ -2,6 +2,7 @@ import os
 import socket
 import subprocess
 import sys
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -65,7 +66,8 @@ def test_results_equal_those_from_python(run, command):
     procedure = clusterinf.cluster_significance if command == "test" else clusterinf.stability_selection
     result = procedure(table.iloc[:, :30], table.trait, covariates=table[["age", "sex"]], random_state=3, n_pairs=10)
     assert (done.status, done.out) == (0, result.summary() + "\n")
-    assert sorted(os.listdir("new/out"))[0] == "clusters.csv"
+    assert sorted(os.listdir("new/out")) == ["clusters.csv", "report.html", "variables.csv"]
+    assert Path("new/out/report.html").read_bytes().decode() == clusterinf.render_report(result)
     assert {"'=1+1", "βήτα"} <= reported("new/out")
     assert len(pd.read_csv("new/out/clusters.csv")) == len(result.clusters)
 

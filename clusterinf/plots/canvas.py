@@ -100,7 +100,7 @@ def penalty_axis(ax: Axes, name: str) -> None:
     """Logarithmic and falling, so that a path starts at the left with nothing selected."""
     from matplotlib.ticker import LogLocator, NullFormatter
 
-    ax.set(xscale="log", xlabel=f"Penalty {name}", xmargin=0)
+    ax.set(xscale="log", xlabel=f"Penalty {name}", xmargin=0.01)
     ax.xaxis.set_inverted(True)
     decades = abs(np.diff(np.log10(ax.get_xlim()))[0])
     ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if decades < 2.5 else (1,)))

@@ -35,10 +35,10 @@ def draw_correlations(predictors: Predictors, marks: Sequence[Mark], title: str,
     values = predictors.values(np.array(columns))
     image = ax.imshow(values @ values.T / predictors.n_rows, cmap="RdBu_r", vmin=-1, vmax=1, interpolation="none")
     ax.set_xticks([])
-    ax.set_yticks(range(len(columns)), map(short, predictors.columns.names[columns]), **LITERAL | {"fontsize": 7.5})
+    ax.set_yticks(range(len(columns)), map(short, predictors.columns.names[columns]), **LITERAL)
     inside = np.isin(columns, np.concatenate([mark.columns for mark in shown]))
     for label, member in zip(ax.get_yticklabels(), inside, strict=True):
-        label.set(color="black" if member else INK, fontweight="bold" if member else "normal")
+        label.set(size=7.5, color="black" if member else INK, fontweight="bold" if member else "normal")
     ax.spines[:].set_visible(False)
     scale = ax.inset_axes((0, -0.05, 1, 0.025))
     ax.figure.colorbar(image, scale, orientation="horizontal", ticks=[-1, -0.5, 0, 0.5, 1])

@@ -80,7 +80,7 @@ def draw_dendrogram(tree: Tree, marks: Sequence[Mark], title: str, ax: "Axes | N
         ax.set_yticks(middles[:p], map(short, tree.labels), **LITERAL)
         ax.tick_params(axis="y", length=0, labelleft=bool(marks), labelright=not marks)
     elif widths.max() > 1.5 * widths.min():
-        ax.set_ylabel(f"{p:,} variables; the marked ones are magnified")
+        ax.set_ylabel(f"{p:,} variables\n(marked ones magnified)")
     set_title(ax, title, len(named), len(marks))
     return ax
 

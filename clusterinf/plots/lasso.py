@@ -50,7 +50,7 @@ def plot_path(fit: Any, names: Any = None, ax: "Axes | None" = None) -> Axes:
     draw_lines(ax, path.alphas, path.sparse_coefs[:, rest].toarray().T, color=GREY, linewidth=0.5)
     if hasattr(fit, "alpha_"):
         ax.axvline(fit.alpha_, color=INK, linestyle=":", label="Chosen alpha")
-        ax.legend(frameon=False, loc="upper left")
+        ax.legend(framealpha=1, edgecolor="none", loc="upper left")
     penalty_axis(ax, "alpha")
     ax.set_ylabel("Coefficient")
     label_at_right(ax, ends, texts, COLOURS[: len(texts)])

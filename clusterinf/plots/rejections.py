@@ -16,6 +16,6 @@ def draw_rejections(rejections: pd.DataFrame, ax: "Axes | None" = None) -> Axes:
     penalty_axis(ax, "λ")
     ax.set_ylabel("Groups")
     ax.locator_params(axis="y", integer=True)
-    ax.legend(legend.values(), legend.keys(), frameon=False, loc="upper left")
+    ax.legend(legend.values(), legend.keys(), framealpha=1, edgecolor="none", loc="upper left")
     set_title(ax, "Rejections along the path" + (", for each selecting half" if rejections["half"].max() else ""))
     return ax

@@ -79,6 +79,11 @@ def _data(result: Result) -> list[str]:
     ]
 
 
+def _pairs_of_halves(result: Result) -> str:
+    count = result.settings["n_pairs"]
+    return "one pair of halves" if count == 1 else f"{count} complementary pairs of halves"
+
+
 def _tree(result: Result) -> list[str]:
     tree = result.tree
     if tree is None:
@@ -103,7 +108,7 @@ def _significance(result: SignificanceResult) -> list[str]:
         "the overall level."
     )
     return [
-        f"The observations were split at random into two halves {settings['n_pairs']} time(s). On each half, a lasso "
+        f"The observations were split at random into {_pairs_of_halves(result)}. On each half, a lasso "
         f"selected up to {settings['q']} features among single variables and the sign-corrected means of tight "
         "clusters (Bühlmann et al. 2013; Shah and Samworth 2013a).",
         f"On the other half, each node of the tree with a selected feature was tested along {direction}, given the "
@@ -151,6 +156,6 @@ def _multilayer(result: MultiLayerResult) -> list[str]:
         ]
     return [
         f"{path}, each also given correlated rivals outside it.",
-        f"The penalty was chosen on the selecting half alone. The halves of {result.settings['n_pairs']} split(s) "
-        "took both roles in turn, and shared the level.",
+        f"The penalty was chosen on the selecting half alone. We used {_pairs_of_halves(result)}; each half "
+        "took both roles in turn, and all shared the level.",
     ]

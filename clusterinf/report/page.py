@@ -32,7 +32,10 @@ COLUMNS = {
     "start": ("From", ""),
     "end": ("To", ""),
     "members": ("Members", ""),
-    "rivals": ("Rivals", "the variables that came closest to explaining the effect away"),
+    "rivals": (
+        "Rivals",
+        "the variables that came closest to explaining the effect away; a member is in for that reason",
+    ),
 }
 
 

@@ -1,0 +1,111 @@
+# %% [markdown]
+# # Do negative correlations break the cluster representative lasso?
+#
+# Figure 1 of Shah and Samworth (2013), "Discussion of 'Correlated variables in regression'". If a cluster's members
+# correlate negatively, they cancel in its mean. The authors propose to flip signs first.
+#
+# There are 100 rows and 100 blocks of 10 variables. Within a block the correlation is ±ρ, with alternating signs. The
+# noise has σ = 3. Twenty coefficients run from 0.1 to 2, in random order, and follow the variables' signs. They fill
+# two blocks (Aa) or lie two in each of ten (Ab); Ac and Ad are those with half the signs flipped.
+#
+# The discussion takes these scenarios from Bühlmann et al. (2013). **Ours are modelled on that paper, and were not
+# checked against its text.** The clusters here come from average linkage, cut into 100.
+#
+# `python -m benchmarks.papers` runs this file with more runs.
+
+# %%
+import os
+from itertools import product
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+
+import clusterinf as ci
+
+RUNS = int(os.environ.get("RUNS", 5))
+N, P, BLOCK, SIGMA = 100, 1000, 10, 3
+SIZES = np.arange(0, 201, 10)
+ALTERNATING = (-1) ** np.arange(P)
+FILLED, SPREAD = np.arange(20), np.flatnonzero(np.arange(100) % BLOCK < 2)
+SCENARIOS = {"Aa": (FILLED, 0), "Ab": (SPREAD, 0), "Ac": (FILLED, 10), "Ad": (SPREAD, 10)}
+METHODS = {
+    "group, prediction": (ci.ClusterGroupLasso(penalty="prediction"), "#0072B2", "-"),
+    "group, standard": (ci.ClusterGroupLasso(penalty="standard"), "#009E73", "--"),
+    "mean": (ci.ClusterRepresentativeLasso(representative="mean"), "#CC79A7", "-"),
+    "signed mean": (ci.ClusterRepresentativeLasso(representative="signed_mean"), "#D55E00", ":"),
+}
+
+
+def draw_predictors(rng, rho):
+    shared = rng.standard_normal((N, P // BLOCK)).repeat(BLOCK, axis=1)
+    return ALTERNATING * (np.sqrt(rho) * shared + np.sqrt(1 - rho) * rng.standard_normal((N, P)))
+
+
+def draw_response(rng, X, active, n_flipped):
+    beta = np.zeros(P)
+    beta[active] = rng.permutation(np.linspace(0.1, 2, len(active)))
+    beta[rng.choice(active, n_flipped, replace=False)] *= -1
+    return X @ (ALTERNATING * beta) + SIGMA * rng.standard_normal(N)
+
+
+def share_found(path, active):
+    """The share of active variables selected, at each of SIZES along the path."""
+    selected = path.coefs != 0
+    sizes, first = np.unique(selected.sum(axis=1), return_index=True)
+    assert sizes[-1] >= SIZES[-1]
+    return np.interp(SIZES, sizes, selected[first][:, active].mean(axis=1))
+
+
+# %%
+curves = {}
+for run, rho in product(range(RUNS), (0.9, 0.6)):
+    rng = np.random.default_rng([run, round(10 * rho)])
+    X = draw_predictors(rng, rho)
+    clusters = ci.cluster_variables(X).cut(n_clusters=P // BLOCK)
+    for scenario, (active, n_flipped) in SCENARIOS.items():
+        y = draw_response(rng, X, active, n_flipped)
+        for method, (estimator, _, _) in METHODS.items():
+            path = estimator.set_params(clusters=clusters, alpha_min_ratio=0.001).path(
+                X, y, max_active=SIZES[-1] // BLOCK + 5
+            )
+            curves[rho, scenario, method, run] = share_found(path, active)
+curves = pd.DataFrame(curves, SIZES).T.rename_axis(["rho", "scenario", "method", "run"])
+average = curves.groupby(["rho", "scenario", "method"]).mean()
+
+# %%
+figure_1, axes = plt.subplots(2, 4, figsize=(11, 5.5), sharex=True, sharey=True, layout="constrained")
+for ax, (rho, scenario) in zip(axes.flat, product((0.9, 0.6), SCENARIOS), strict=True):
+    ax.plot(SIZES, SIZES / P, color="grey", linewidth=0.6, label="guessing")
+    for method, (_, colour, style) in METHODS.items():
+        ax.plot(SIZES, average.loc[rho, scenario, method], color=colour, linestyle=style, linewidth=2, label=method)
+    ax.set_title(f"{scenario}, ρ = {rho}")
+figure_1.supxlabel("Variables selected")
+figure_1.supylabel("Share of active variables found")
+figure_1.legend(*ax.get_legend_handles_labels(), loc="outside upper center", ncols=5, frameon=False)
+plt.show()
+
+# %% [markdown]
+# The table sums up each curve by its mean height. Guessing gives 0.10.
+
+# %%
+heights = curves.mean(axis=1).unstack("method")[list(METHODS)]
+table = heights.groupby(["rho", "scenario"]).mean().sort_index(ascending=[False, True])
+table.round(2)
+
+# %% [markdown]
+# Without flipped coefficients, the plain mean is little better than guessing at ρ = 0.9 and still lags at 0.6. Sign
+# correction mends it, and then traces nearly the curve of the standard group lasso.
+
+# %%
+unflipped = table.query("scenario in ['Aa', 'Ab']")
+assert (unflipped.loc[0.9, "mean"] < 0.3).all()
+assert (unflipped["signed mean"] > unflipped["mean"] + 0.05).all()
+assert (unflipped["signed mean"] - unflipped["group, standard"]).abs().max() < 0.05
+
+# %% [markdown]
+# The standard group penalty against the prediction penalty, paired by run:
+
+# %%
+gain = (heights["group, standard"] - heights["group, prediction"]).groupby(["rho", "scenario"]).agg(["mean", "sem"])
+gain.sort_index(ascending=[False, True]).round(3)
