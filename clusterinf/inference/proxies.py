@@ -10,8 +10,7 @@ import numpy as np
 from scipy.special import softmax
 
 from clusterinf.arrays import Floats, Ints, Mask
-from clusterinf.inference.partial import Chance, forward_path
-from clusterinf.inference.rivals import JOINT_RIVALS, NEIGHBOURS
+from clusterinf.inference.partial import Chance
 from clusterinf.inputs.predictors import Predictors
 from clusterinf.lasso.projection import COLLINEAR
 from clusterinf.lasso.selection import Scores
@@ -19,6 +18,8 @@ from clusterinf.lasso.selection import Scores
 RULES = ("widen", "withhold", "keep")
 PROXIES_SHARE = 0.5  # of the bound; the rest is left for noise clusters
 MOST_DOUBT = 0.5
+NEIGHBOURS = 300
+MOST_PARTS = 12
 MOST_ADDED = 20
 LEAST_GAIN = 4.0  # in log likelihood; a cluster with less beside the others has no effect of its own to place
 
@@ -45,14 +46,12 @@ class Contest:
         ranked = np.argsort(-closeness, kind="stable")
         is_member = np.isin(ranked, members)
         inner, outer = ranked[is_member][:NEIGHBOURS], ranked[~is_member][:NEIGHBOURS]
-        near = np.vstack([lead, x.values(outer)])
-        correlations = (near @ near.T / x.n_rows).astype(np.float32)
-        joint = forward_path(correlations, 0, np.arange(len(near)) > 0, JOINT_RIVALS, chance.gain)
-        singles = outer[closeness[outer] > chance.correlation]
-        values, contenders = [x.values(inner), near[1 : len(singles) + 1]], list(np.append(inner, singles)[:, None])
-        if len(joint) > 1:
-            values.append(np.linalg.lstsq(near[joint].T, lead)[0] @ near[joint])
-            contenders.append(outer[joint - 1])
+        near, singles = x.values(outer), outer[closeness[outer] > chance.correlation]
+        values, contenders = [x.values(inner), near[: len(singles)]], list(np.append(inner, singles)[:, None])
+        parts, imitation = _imitate(lead, near, chance.gain)
+        if len(parts) > 1:
+            values.append(imitation)
+            contenders.append(outer[parts])
         return cls(members, contenders, np.vstack(values), np.arange(len(contenders)) < len(inner))
 
     def weigh(self, scores: Scores, others: list[Floats]) -> None:
@@ -95,3 +94,17 @@ def contest_clusters(
                 worst.take_in(wanted)
                 worst.withheld = False
     return contests
+
+
+def _imitate(target: Floats, vectors: Floats, least_gain: float) -> tuple[list[int], Floats]:
+    """The rows that forward selection picks while their partial r-squared is above `least_gain`, and their fit."""
+    rest, parts, negligible = target, list[int](), COLLINEAR * len(target)
+    while len(parts) < min(MOST_PARTS, len(vectors)) and rest @ rest > negligible:
+        lengths = np.einsum("ij,ij->i", vectors, vectors)
+        gains = (vectors @ rest) ** 2 / np.where(lengths > negligible, lengths, np.inf)
+        if gains[best := int(gains.argmax())] <= least_gain * (rest @ rest):
+            break
+        unit = vectors[best] / np.sqrt(lengths[best])
+        rest, vectors = rest - (rest @ unit) * unit, vectors - np.outer(vectors @ unit, unit)
+        parts.append(best)
+    return parts, target - rest

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -36,13 +35,14 @@ class Votes:
     ballots: list[Ballot]
     q: int
 
-    @cached_property
-    def paths(self) -> Floats:
-        """Row k - 1 is each cluster's share of the halves that have it among their first k."""
-        counts = np.zeros((self.q, self.cluster_of.max() + 1), np.int32)
+    def paths(self, clusters: Ints) -> Floats:
+        """Row k - 1 is, for each of `clusters`, the share of halves that have it among their first k."""
+        column_of = np.full(self.cluster_of.max() + 1, -1)
+        column_of[clusters] = np.arange(len(clusters))
+        counts = np.zeros((self.q, len(clusters) + 1), int)  # the last column takes all other clusters
         for columns, places in self.ballots:
-            counts[places, self.cluster_of[columns]] += 1  # an index that repeats counts once
-        return counts.cumsum(axis=0) / len(self.ballots)
+            counts[places, column_of[self.cluster_of[columns]]] += 1  # an index that repeats counts once
+        return counts[:, :-1].cumsum(axis=0) / len(self.ballots)
 
     def of_units(self, unit_of: Ints, q: int) -> Floats:
         """The share of halves that selected a column of each unit, such as a variable."""
@@ -97,8 +97,6 @@ def settle_bound(
         return stability_bound(p, q=q, cutoff=cutoff, pfer=pfer, bound=bound, n_pairs=n_pairs)
 
     if pfer is None:
-        if q is None or cutoff is None:
-            raise InputError("With pfer=None, give both q and cutoff; the bound then follows from them.")
         return solve(q, cutoff)
     if q is None:
         aim = max(USUAL_CUTOFF, solve(1, pfer=pfer).cutoff) if cutoff is None else cutoff

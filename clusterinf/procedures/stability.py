@@ -158,6 +158,8 @@ def _check_options(
         check_choice("bound", bound, ASSUMPTIONS)
     if pfer is not None:
         check_between("pfer", pfer, 0, np.inf)
+    elif q is None or cutoff is None:
+        raise InputError("With pfer=None, give both q and cutoff; the bound then follows from them.")
     if cutoff is not None:
         stability_bound(1, q=1, cutoff=cutoff, bound=bound or "none")
     for name, count in (("q", q), ("max_cluster_size", size)):

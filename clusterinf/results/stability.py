@@ -105,9 +105,9 @@ class StabilityResult(Result):
     @property
     def paths(self) -> pd.DataFrame:
         """The stability of each candidate that was ever selected (columns, the most stable first) against q (rows)."""
-        seen = self._ranked[self.votes.paths[-1, self._ranked] > 0]
+        seen = self._ranked[self.votes.of_units(self.votes.cluster_of, self.votes.q)[self._ranked] > 0]
         steps = pd.RangeIndex(1, self.votes.q + 1, name="q")
-        return pd.DataFrame(self.votes.paths[:, seen], steps, self.names[seen].rename("candidate"))
+        return pd.DataFrame(self.votes.paths(seen), steps, self.names[seen].rename("candidate"))
 
     @property
     def variables(self) -> pd.DataFrame:
@@ -227,9 +227,9 @@ class StabilityResult(Result):
     def _members(self) -> list[Ints]:
         return members_of(self.votes.cluster_of)
 
-    @property
+    @cached_property
     def _stability(self) -> Floats:
-        return self.votes.paths[self.q - 1]
+        return self.votes.of_units(self.votes.cluster_of, self.q)
 
     @cached_property
     def _column_stability(self) -> Floats:
@@ -238,4 +238,6 @@ class StabilityResult(Result):
     @cached_property
     def _ranked(self) -> Ints:
         """Among equally stable clusters, those that enter earlier come first."""
-        return np.lexsort((-self.votes.paths[: self.q].sum(axis=0), -self._stability))
+        seen, earliness = np.flatnonzero(self._stability), np.zeros(len(self._stability))
+        earliness[seen] = self.votes.paths(seen)[: self.q].sum(axis=0)
+        return np.lexsort((-earliness, -self._stability))
