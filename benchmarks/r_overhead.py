@@ -32,7 +32,7 @@ for (name in c("cluster_significance", "stability_selection", "multilayer_select
     formula = function() get(name)(y ~ ., study, random_state = 1, n_jobs = 1)
   )
   get(name)(X[, 1:200], study$y)
-  seconds <- apply(replicate(rounds, sapply(calls, cpu)), 1, median)
+  seconds <- apply(replicate(rounds, sapply(calls, cpu)), 1, min)
   cells <- sprintf("%s %.3f s (%+.0f%%)", names(calls), seconds, 100 * (seconds / seconds[1] - 1))
   cat(sprintf("%-22s", name), cells, "\n")
 }

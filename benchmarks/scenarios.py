@@ -66,9 +66,10 @@ def crowded(rng, per_block, rho, variance, signs=False):
     return gaussian(rng, blocks(rng, 150, 300, rho), active, variance, signs)
 
 
-def totals(rng, parts, noise, decay=1.0, strength=1.0):
+def totals(rng, parts, noise, decay=1.0, strength=1.0, shared=0.0):
     """Two null variables are noisy totals of active ones."""
     X, weights = blocks(rng, 200, 300, 0.4, 5), decay ** np.arange(parts)
+    X = np.sqrt(1 - shared) * X + np.sqrt(shared) * rng.standard_normal((200, 1)) if shared else X
     weights /= np.linalg.norm(weights)
     active = 5 * rng.choice(58, 2 * parts, replace=False)
     for column, summed in zip((290, 295), active.reshape(2, parts), strict=True):
@@ -80,6 +81,14 @@ def factor_driven(rng):
     """Thirty effects add up to one global factor, which many null variables measure as well."""
     X = np.sqrt(0.4) * rng.standard_normal((120, 1)) + np.sqrt(0.6) * blocks(rng, 120, 400, 0.4, 5)
     return gaussian(rng, X, anywhere(rng, X, 30), 4, signs=False)
+
+
+def factors_driven(rng):
+    """Forty effects add up to a mixture of three global factors."""
+    X = with_factors(rng, 150, 400, 3, 0.5)
+    active, direction = anywhere(rng, X, 40), X[:, anywhere(rng, X, 20)].sum(axis=1)
+    total = X[:, active] @ np.sign(direction @ X[:, active])
+    return study(X, 2 * total / total.std() + rng.standard_normal(150), active)
 
 
 def heavy_tails(rng, k):
@@ -163,10 +172,16 @@ SCENARIOS: dict[str, Callable[[np.random.Generator], Study]] = {
     "nine-per-block": lambda rng: crowded(rng, 9, 0.7, 10),
     "total-of-3": lambda rng: totals(rng, 3, 0.3),
     "total-of-6": lambda rng: totals(rng, 6, 0.3),
+    "total-of-10": lambda rng: totals(rng, 10, 0.3),
+    "total-of-20": lambda rng: totals(rng, 20, 0.3),
+    "noisy-total-of-10": lambda rng: totals(rng, 10, 0.6),
+    "correlated-total-of-12": lambda rng: totals(rng, 12, 0.3, shared=0.3),
+    "tight-total-of-12": lambda rng: totals(rng, 12, 0.3, shared=0.6),
     "uneven-total": lambda rng: totals(rng, 5, 0.2, decay=0.65),
     "weak-uneven-total": lambda rng: totals(rng, 5, 0.2, decay=0.65, strength=0.5),
     "factors": lambda rng: scattered(rng, with_factors(rng, 100, 400, 3, 0.6), 4, 3),
     "factor-driven": factor_driven,
+    "three-factors-driven": factors_driven,
     "forty-weak": lambda rng: scattered(rng, blocks(rng, 200, 400, 0.7), 40, 3),
     **{
         name + suffix: lambda rng, draw=draw, k=k: draw(rng, k)

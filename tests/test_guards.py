@@ -10,7 +10,8 @@ from scipy import stats
 from benchmarks.scenarios import blocks
 from clusterinf.inference import multisplit
 from clusterinf.inference.effects import Search, find_effects
-from clusterinf.inference.partial import cautious_t, forward_path, residuals
+from clusterinf.inference.imitation import imitate
+from clusterinf.inference.partial import Chance, cautious_t, residuals
 from clusterinf.inference.pool import Pool
 from clusterinf.inference.splits import complementary_halves
 from clusterinf.inputs.design import prepare
@@ -59,10 +60,21 @@ def test_copies_of_a_row_are_no_more_evidence_than_the_row():
     assert (t, df) == (pytest.approx(stats.ttest_1samp(x * y, 0).statistic), 29)
 
 
-def test_forward_path_finds_the_parts_of_a_total_and_stops():
+def test_the_imitation_finds_the_parts_of_a_total_and_stops():
     X = np.random.default_rng(0).standard_normal((200, 30))
     X[:, 0] = X[:, [4, 9, 20]] @ [3, 2, 1.5] + X[:, 0]
-    assert forward_path(np.corrcoef(X.T).astype(np.float32), 0, np.arange(30) > 0, 8, 0.1).tolist() == [4, 9, 20]
+    X /= X.std(axis=0)
+    parts, weights = imitate(np.corrcoef(X.T).astype(np.float32), 0, np.arange(1, 30), 0.1, 50)
+    assert parts.tolist() == [4, 9, 20]
+    np.testing.assert_allclose(weights, sm.OLS(X[:, 0], sm.add_constant(X[:, parts])).fit().params[1:], atol=1e-5)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_long_imitation_holds_every_part(seed):
+    X = np.random.default_rng(seed).standard_normal((200, 300))
+    X[:, 0] += X[:, 1:21].sum(axis=1)
+    parts, _ = imitate(np.corrcoef(X.T).astype(np.float32), 0, np.arange(1, 300), Chance.of(200, 300).cost, 50)
+    assert set(range(1, 21)) <= set(parts)
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -97,17 +109,20 @@ def test_the_search_finds_effects_that_hide_each_other():
     X = rng.standard_normal((100, 200))
     X[:, 1] = X[:, 0] + 0.3 * X[:, 1]
     design = prepare(X, 4 * (X[:, 1] - X[:, 0]) + X[:, 7] + 0.5 * rng.standard_normal(100))
-    effects, pool = find_effects(column_features(design.predictors), Scores.of(design), 16)
-    assert pool.features[effects].tolist() == [0, 1, 7]
+    effects = find_effects(column_features(design.predictors), Scores.of(design), 16)
+    assert effects.pool.features[effects.places].tolist() == [0, 1, 7]
 
 
-def test_substitutes_are_the_close_variables_that_fit_nearly_as_well():
+def test_a_swap_loses_the_deviance_between_the_two_fits():
     rng = np.random.default_rng(0)
     X = blocks(rng, 200, 30, 0.7, 5)
-    X[:, 3] = -X[:, 2] + 0.01 * X[:, 29]
-    design = prepare(X, X[:, 2] + X[:, 12] + 0.3 * rng.standard_normal(200))
+    y = X[:, 2] + X[:, 12] + 0.3 * rng.standard_normal(200)
+    design = prepare(X, y)
     scores = Scores.of(design)
-    search = Search(Pool.near(column_features(design.predictors), scores.residual[None]), scores, 30)
-    np.testing.assert_allclose(
-        search.substitutes(np.array([2, 12])), np.eye(30)[[2, 12]] - np.outer([1, 0], np.eye(30)[3]), atol=0.1
+    search = Search(
+        Pool.near(column_features(design.predictors), scores.residual[None]), scores, 30, np.empty((0, 200))
     )
+    losses = search.swap_losses(np.array([2, 12]))
+    before, after = (sm.OLS(y, sm.add_constant(X[:, model])).fit().llf for model in ([2, 12], [3, 12]))
+    assert losses[0, 3] == pytest.approx(2 * (before - after))
+    assert np.isinf(losses[0, 5:]).all()

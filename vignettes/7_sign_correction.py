@@ -9,7 +9,8 @@
 # two blocks (Aa) or lie two in each of ten (Ab); Ac and Ad are those with half the signs flipped.
 #
 # The discussion takes these scenarios from Bühlmann et al. (2013). **Ours are modelled on that paper, and were not
-# checked against its text.** The clusters here come from average linkage, cut into 100.
+# checked against its text.** In the first two rows of the figure the clusters come from that paper's canonical
+# correlation linkage, cut where they are most separated. The third row is ours: average linkage, cut into 100.
 #
 # `python -m benchmarks.papers` runs this file with more runs.
 
@@ -29,6 +30,9 @@ SIZES = np.arange(0, 201, 10)
 ALTERNATING = (-1) ** np.arange(P)
 FILLED, SPREAD = np.arange(20), np.flatnonzero(np.arange(100) % BLOCK < 2)
 SCENARIOS = {"Aa": (FILLED, 0), "Ab": (SPREAD, 0), "Ac": (FILLED, 10), "Ad": (SPREAD, 10)}
+PANEL = ["rho", "linkage", "scenario"]
+ROWS = [(0.9, "canonical"), (0.6, "canonical"), (0.6, "average")]
+CUTS = {"canonical": {"most_separated": True}, "average": {"n_clusters": P // BLOCK}}
 METHODS = {
     "group, prediction": (ci.ClusterGroupLasso(penalty="prediction"), "#0072B2", "-"),
     "group, standard": (ci.ClusterGroupLasso(penalty="standard"), "#009E73", "--"),
@@ -50,36 +54,36 @@ def draw_response(rng, X, active, n_flipped):
 
 
 def share_found(path, active):
-    """The share of active variables selected, at each of SIZES along the path."""
+    """The share of active variables selected, at each of SIZES along the path. It stays level once the path ends."""
     selected = path.coefs != 0
     sizes, first = np.unique(selected.sum(axis=1), return_index=True)
-    assert sizes[-1] >= SIZES[-1]
     return np.interp(SIZES, sizes, selected[first][:, active].mean(axis=1))
 
 
 # %%
-curves = {}
-for run, rho in product(range(RUNS), (0.9, 0.6)):
+curves, n_clusters = {}, {}
+for run, (rho, linkage) in product(range(RUNS), ROWS):
     rng = np.random.default_rng([run, round(10 * rho)])
     X = draw_predictors(rng, rho)
-    clusters = ci.cluster_variables(X).cut(n_clusters=P // BLOCK)
+    clusters = ci.cluster_variables(X, linkage).cut(**CUTS[linkage])
+    n_clusters[rho, linkage, run] = count = clusters.max() + 1
     for scenario, (active, n_flipped) in SCENARIOS.items():
         y = draw_response(rng, X, active, n_flipped)
         for method, (estimator, _, _) in METHODS.items():
-            path = estimator.set_params(clusters=clusters, alpha_min_ratio=0.001).path(
-                X, y, max_active=SIZES[-1] // BLOCK + 5
-            )
-            curves[rho, scenario, method, run] = share_found(path, active)
-curves = pd.DataFrame(curves, SIZES).T.rename_axis(["rho", "scenario", "method", "run"])
-average = curves.groupby(["rho", "scenario", "method"]).mean()
+            path = estimator.set_params(clusters=clusters).path(X, y, max_active=count // 4 + 1)
+            curves[rho, linkage, scenario, method, run] = share_found(path, active)
+curves = pd.DataFrame(curves, SIZES).T.rename_axis([*PANEL, "method", "run"])
+average = curves.groupby([*PANEL, "method"]).mean()
+n_clusters = pd.Series(n_clusters).groupby(level=[0, 1], sort=False).median()
+print("Median number of clusters:", n_clusters.to_string(), sep="\n")
 
 # %%
-figure_1, axes = plt.subplots(2, 4, figsize=(11, 5.5), sharex=True, sharey=True, layout="constrained")
-for ax, (rho, scenario) in zip(axes.flat, product((0.9, 0.6), SCENARIOS), strict=True):
+figure_1, axes = plt.subplots(3, 4, figsize=(11, 7.5), sharex=True, sharey=True, layout="constrained")
+for ax, ((rho, linkage), scenario) in zip(axes.flat, product(ROWS, SCENARIOS), strict=True):
     ax.plot(SIZES, SIZES / P, color="grey", linewidth=0.6, label="guessing")
     for method, (_, colour, style) in METHODS.items():
-        ax.plot(SIZES, average.loc[rho, scenario, method], color=colour, linestyle=style, linewidth=2, label=method)
-    ax.set_title(f"{scenario}, ρ = {rho}")
+        ax.plot(SIZES, average.loc[rho, linkage, scenario, method], style, color=colour, lw=2, label=method)
+    ax.set_title(f"{scenario}, ρ = {rho}, {linkage}", size=10)
 figure_1.supxlabel("Variables selected")
 figure_1.supylabel("Share of active variables found")
 figure_1.legend(*ax.get_legend_handles_labels(), loc="outside upper center", ncols=5, frameon=False)
@@ -90,22 +94,25 @@ plt.show()
 
 # %%
 heights = curves.mean(axis=1).unstack("method")[list(METHODS)]
-table = heights.groupby(["rho", "scenario"]).mean().sort_index(ascending=[False, True])
+table = heights.groupby(PANEL, sort=False).mean()
 table.round(2)
 
 # %% [markdown]
-# Without flipped coefficients, the plain mean is little better than guessing at ρ = 0.9 and still lags at 0.6. Sign
-# correction mends it, and then traces nearly the curve of the standard group lasso.
+# Without flipped coefficients, the plain mean is little better than guessing at ρ = 0.9. Sign
+# correction mends it, and then traces nearly the curve of the standard group lasso. At ρ = 0.6 the plain mean does
+# better only with the canonical linkage, which there breaks the blocks into pieces that have little to cancel.
 
 # %%
 unflipped = table.query("scenario in ['Aa', 'Ab']")
-assert (unflipped.loc[0.9, "mean"] < 0.3).all()
-assert (unflipped["signed mean"] > unflipped["mean"] + 0.05).all()
+assert (unflipped.query("rho == 0.9")["mean"] < 0.3).all()
+assert (unflipped["signed mean"] > unflipped["mean"]).all()
+plain = unflipped["mean"].groupby(["rho", "linkage"]).mean()
+assert plain[0.6, "canonical"] > plain[0.6, "average"] + 0.1 and n_clusters[0.6, "canonical"] > 200
 assert (unflipped["signed mean"] - unflipped["group, standard"]).abs().max() < 0.05
 
 # %% [markdown]
 # The standard group penalty against the prediction penalty, paired by run:
 
 # %%
-gain = (heights["group, standard"] - heights["group, prediction"]).groupby(["rho", "scenario"]).agg(["mean", "sem"])
-gain.sort_index(ascending=[False, True]).round(3)
+gain = (heights["group, standard"] - heights["group, prediction"]).groupby(PANEL, sort=False).agg(["mean", "sem"])
+gain.round(3)

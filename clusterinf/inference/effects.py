@@ -7,17 +7,20 @@ import numpy as np
 from scipy.special import stdtrit
 
 from clusterinf.arrays import Floats, Ints
-from clusterinf.inference.pool import Pool
+from clusterinf.inference.pool import WHOLE_POOL_SIZE, Pool
 from clusterinf.lasso.projection import COLLINEAR
 from clusterinf.lasso.selection import Scores, select_features
 from clusterinf.trees.features import TIGHT_CORRELATION, Features
 
 ENTRY_LEVEL = 0.05  # a member must pass Bonferroni's rule at this level
 CLUSTER_COST = 3.0  # deviance by which a cluster's mean must beat the best single variable
+DIFFUSE_DIRECTIONS = 5
+DIFFUSE_COST = 7.0  # deviance that a diffuse direction must gain: there are only a few to try
 LOOK_AHEAD = 4  # effects can hide each other, so the search goes on for this many steps without a gain
+IDLE_SHARE = 0.1  # of a member's cost
+RIDGE = 1e-13
 SCREENINGS = 4
 MOST_EFFECTS = 60
-TEMPERATURE = 6.0  # flattens the likelihood of substitutes, so that their average follows the noise only a little
 
 
 class Moves(NamedTuple):
@@ -29,37 +32,71 @@ class Moves(NamedTuple):
     swapped: Floats  # members x candidates
 
 
-def find_effects(features: Features, scores: Scores, q: int) -> tuple[Ints, Pool]:
-    """The places of the effects in a pool that also holds their neighbours."""
-    n = len(scores.residual)
+class Effects(NamedTuple):
+    places: Ints
+    pool: Pool  # it also holds their neighbours
+    background: Floats  # the diffuse directions in the model
+    # For each effect and each place: the deviance lost by swapping that close variable in; infinite for the rest.
+    losses: Floats
+
+
+def find_effects(features: Features, scores: Scores, q: int) -> Effects:
+    """The candidates are the features and a few diffuse directions.
+
+    Without those, many small effects along a global factor would be mistaken for a few lucky variables.
+    """
+    n, p = len(scores.residual), features.predictors.n_columns
     start = select_features(features, scores, np.ones((1, n), bool), q)[0].features
     pool = Pool.near(features, scores.residual[None]).including(features, start)
-    effects: Ints = np.empty(0, np.intp)
-    for _ in range(SCREENINGS):
-        search = Search(pool, scores, features.predictors.n_columns)
-        previous = effects
-        effects = search.best((effects if len(effects) else np.flatnonzero(np.isin(pool.features, start))).tolist())
-        if len(pool.features) == len(features) or np.array_equal(effects, previous):
+    diffuse = _diffuse_directions(features, scores)
+    search = Search(pool, scores, p, diffuse)
+    model = search.best(np.flatnonzero(np.isin(pool.features, start)).tolist())
+    for _ in range(SCREENINGS if len(pool.features) < len(features) else 0):
+        size = len(pool.features)
+        pool = pool.widened(features, np.vstack([search.residual(model), pool.values[model[model < size]]]))
+        search, previous = Search(pool, scores, p, diffuse), model + (model >= size) * (len(pool.features) - size)
+        if np.array_equal(model := search.best(previous.tolist()), previous):
             break
-        pool = pool.widened(features, np.vstack([search.residual(effects), pool.values[effects]]))
-    return effects, pool
+    places, used = model[model < len(pool.features)], model[model >= len(pool.features)] - len(pool.features)
+    return Effects(places, pool, diffuse[used], search.swap_losses(model))
+
+
+def _diffuse_directions(features: Features, scores: Scores) -> Floats:
+    """Leading principal components of evenly spaced variables, given the covariates; orthogonal, of mean square 1."""
+    p, (k, n) = features.predictors.n_columns, scores.adjusters.shape
+    count = min(DIFFUSE_DIRECTIONS, min(p, n - k) // 10)
+    values = features.values(np.arange(0, p, -(-p // WHOLE_POOL_SIZE)))
+    values -= (values @ scores.adjusters.T / n) @ scores.adjusters
+    if not count:
+        return values[:0]
+    # A few rounds of subspace iteration are enough: no test needs the exact components.
+    basis = np.random.default_rng(0).standard_normal((n, 3 * count))
+    for _ in range(4):
+        basis = np.linalg.qr(values.T @ (values @ basis))[0]
+    loadings = values @ basis
+    strengths, rotation = np.linalg.eigh(loadings.T @ loadings)
+    return np.sqrt(n) * (basis @ rotation[:, strengths > COLLINEAR * n][:, -count:]).T
 
 
 class Search:
     """Stepwise search with swaps for the least n log RSS plus a cost for each member."""
 
-    def __init__(self, pool: Pool, scores: Scores, p: int) -> None:
+    def __init__(self, pool: Pool, scores: Scores, p: int, diffuse: Floats) -> None:
         k, self.n = scores.adjusters.shape
-        self.values = pool.values - (pool.values @ scores.adjusters.T / self.n) @ scores.adjusters
+        self.values = np.concatenate([pool.values, diffuse])
+        self.values -= (self.values @ scores.adjusters.T / self.n) @ scores.adjusters
         self.y = scores.residual
         self.pool = pool
         self.lengths, self.with_y = np.einsum("ij,ij->i", self.values, self.values), self.values @ self.y
         self.products = cache(lambda place: self.values @ self.values[place])
-        self.surcharge = np.exp(CLUSTER_COST / self.n * (pool.stop - pool.start > 1))
         free = _independent_rows(scores) - k
         df = free - np.arange(1, min(MOST_EFFECTS, free // 3) + 1)
         self.size_cost = np.cumprod([1, *(1 + stdtrit(df, ENTRY_LEVEL / (2 * p)) ** 2 / df)])
         self.most = len(df)
+        # A factor on the cost of a member, beside that of a single variable.
+        self.surcharge = np.exp(CLUSTER_COST / self.n * (pool.stop - pool.start > 1))
+        discount = np.exp(DIFFUSE_COST / free) / self.size_cost[min(self.most, 1)]
+        self.surcharge = np.append(self.surcharge, [min(discount, 1)] * len(diffuse))
 
     def best(self, start: list[int]) -> Ints:
         self.champion: tuple[float, list[int]] = (float(self.y @ self.y), [])
@@ -70,15 +107,12 @@ class Search:
             if self.champion is record:
                 return np.array(sorted(record[1]), np.intp)
 
-    def substitutes(self, model: Ints) -> Floats:
-        """For each member, signed weights on itself and on the close variables that would fit nearly as well."""
-        moves, correlations = self._moves(model.tolist()), self.pool.correlations[model]
-        close = (np.abs(correlations) > TIGHT_CORRELATION) & (self.pool.stop - self.pool.start == 1)
-        weights = (
-            np.minimum(moves.rss / moves.swapped, 1) ** (self.n / (2 * TEMPERATURE)) * np.sign(correlations) * close
-        )
-        weights[np.arange(len(model)), model] = 1
-        return weights
+    def swap_losses(self, model: Ints) -> Floats:
+        moves, pool, size = self._moves(model.tolist()), self.pool, len(self.pool.features)
+        places = model[model < size]
+        losses = self.n * np.log(np.maximum(moves.swapped[model < size, :size] / moves.rss, 1))
+        close = (np.abs(pool.correlations[places]) > TIGHT_CORRELATION) & (pool.stop - pool.start == 1)
+        return np.where(close, losses, np.inf)
 
     def residual(self, model: Ints) -> Floats:
         return self.y - np.linalg.lstsq(self.values[model].T, self.y)[0] @ self.values[model]
@@ -92,10 +126,23 @@ class Search:
             model = [*model, best]
 
     def _descend(self, model: list[int]) -> None:
-        while model:
+        while model := self._without_idle(model):
             model, moves = self._settle(model)
             weakest = int(np.argmin(moves.dropped / self.surcharge[model]))
             model = model[:weakest] + model[weakest + 1 :]
+
+    def _without_idle(self, model: list[int]) -> list[int]:
+        """Members far too weak to stay go one by one, with no costly search for swaps."""
+        gram, kept = self.values[model] @ self.values[model].T, np.arange(len(model))
+        with_y, idle = self.with_y[model], self.size_cost[min(self.most, 1)] ** IDLE_SHARE - 1
+        while len(kept):
+            inverse = np.linalg.inv(gram[np.ix_(kept, kept)] + RIDGE * self.n * np.eye(len(kept)))
+            coef = inverse @ with_y[kept]
+            losses = coef**2 / np.diag(inverse)
+            if losses.min() >= idle * (self.y @ self.y - coef @ with_y[kept]):
+                break
+            kept = np.delete(kept, losses.argmin())
+        return [model[k] for k in kept]
 
     def _settle(self, model: list[int]) -> tuple[list[int], Moves]:
         """Swap members while that helps, and remember the best model seen."""
@@ -114,7 +161,7 @@ class Search:
 
     def _moves(self, model: list[int]) -> Moves:
         shared = np.array([self.products(place) for place in model]).reshape(len(model), len(self.values))
-        inverse = np.linalg.inv(shared[:, model] + 1e-13 * self.n * np.eye(len(model)))
+        inverse = np.linalg.inv(shared[:, model] + RIDGE * self.n * np.eye(len(model)))
         coef, loadings, precision = inverse @ self.with_y[model], inverse @ shared, np.diag(inverse)
         exact = COLLINEAR * self.n  # a fit this close leaves only rounding error
         rss = max(float(self.y @ self.y - coef @ self.with_y[model]), exact)

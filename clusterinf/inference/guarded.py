@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from clusterinf.arrays import Floats, Ints, Mask
-from clusterinf.inference.partial import Chance, cautious_t, forward_path, pooled_t
+from clusterinf.arrays import Floats, Ints
+from clusterinf.inference.imitation import FEW_PARTS, MOST_PARTS, imitate
+from clusterinf.inference.partial import Chance, cautious_t, pooled_t
 from clusterinf.inference.pool import Pool
 from clusterinf.lasso.projection import COLLINEAR, add_multiple, extend_basis, gather, inner, project_out
 
-JOINT_RIVALS = 4
 NO_RIVAL = -1
 
 
@@ -57,8 +57,9 @@ def guard_nodes(
     test = Test(np.empty((0, 0)), np.empty(0), np.empty(0))
     rivals: Ints = np.empty(0, np.intp)
     rival_t: Floats = np.empty(0)
-    joint: Ints = np.empty(0, np.intp)
-    lead, promising, joint_t, joint_df, known = 0, False, 0.0, 1, False
+    parts: Ints = np.empty(0, np.intp)
+    part_weights: Floats = np.empty(0)
+    lead, imitated, promising, joint_t, joint_df, known = 0, -1, False, 0.0, 1, False
     worst, worst_t, worst_df = -2, 0.0, 1
 
     for k in range(len(tested)):
@@ -66,12 +67,12 @@ def guard_nodes(
         start, stop = nodes.start[node], nodes.stop[node]
         changed = _relate(pool, selected, start, stop, relation)
         if changed or k == 0 or nodes.component[node] >= 0 or nodes.parent[tested[k - 1]] != node:
-            places, weights, lead = _direction(selected, coef, relation, nodes.component[node])
             promising, test = _adjust(pool, half, relation, coef, nodes.component[node], hopeless[k])
             if promising:
-                rivals = _correlated(pool, places, weights, start, stop, chance.correlation)
+                places, weights = _direction(selected, coef, relation, nodes.component[node])
+                rivals, lead = _correlated(pool, places, weights, start, stop, chance.correlation)
                 rival_t = _sweep(pool, half, test, rivals, nodes.component[node] < 0)
-            known, worst = False, -2
+            known, worst, imitated = False, -2, imitated if k and nodes.parent[tested[k - 1]] == node else -1
         if not promising:
             continue
 
@@ -92,13 +93,18 @@ def guard_nodes(
                 t[k], df[k], rival[k] = rest_t, rest_df, ancestor
 
         if t[k] > hopeless[k]:
-            for place in joint:
-                known = known and (pool.stop[place] <= start or pool.start[place] >= stop)
+            for place in parts[:FEW_PARTS]:
+                imitated = -1 if start <= pool.start[place] < stop else imitated
+            if lead != imitated:
+                outside, imitated, known = _variables_outside(pool, start, stop), lead, False
+                parts, part_weights = imitate(pool.correlations, lead, outside, chance.cost, MOST_PARTS)
+            for j in range(FEW_PARTS, len(parts)):
+                if part_weights[j] != 0 and start <= pool.start[parts[j]] < stop:
+                    part_weights[j], known = 0, False
             if not known:
-                joint = forward_path(pool.correlations, lead, _outside(pool, start, stop), JOINT_RIVALS, chance.gain)
-                known, (joint_t, joint_df) = True, _given(test, half, gather(pool.values, joint, half.rows))
-            if len(joint) and joint_t < t[k]:
-                t[k], df[k], rival[k] = joint_t, joint_df, joint[0]
+                known, (joint_t, joint_df) = True, _given(test, half, _joint_rival(pool, half, parts, part_weights))
+            if len(parts) and joint_t < t[k]:
+                t[k], df[k], rival[k] = joint_t, joint_df, parts[0]
     return t, df, rival
 
 
@@ -131,26 +137,36 @@ def _relate(pool: Pool, selected: Ints, start: int, stop: int, relation: Ints) -
 
 
 @njit(cache=True, nogil=True)
-def _outside(pool: Pool, start: int, stop: int) -> Mask:
-    outside = np.empty(len(pool.start), np.bool_)
+def _variables_outside(pool: Pool, start: int, stop: int) -> Ints:
+    outside, count = np.empty(len(pool.start), np.intp), 0
     for j in range(len(outside)):
-        outside[j] = (pool.stop[j] <= start) | (pool.start[j] >= stop)
-    return outside
+        outside[count] = j
+        count += ((pool.stop[j] <= start) | (pool.start[j] >= stop)) & (pool.stop[j] - pool.start[j] == 1)
+    return outside[:count]
 
 
 @njit(cache=True, nogil=True)
-def _direction(selected: Ints, coef: Floats, relation: Ints, component: int) -> tuple[Ints, Floats, int]:
-    """The direction to test as weights on places in the pool, and the place of the node's strongest feature."""
-    places, weights, count, lead = np.empty(len(coef), np.intp), np.empty(len(coef)), 0, -1
+def _joint_rival(pool: Pool, half: Half, parts: Ints, weights: Floats) -> Floats:
+    """The first few parts of an imitation, and the weighted sum of the rest."""
+    vectors = gather(pool.values, parts, half.rows)
+    for j in range(FEW_PARTS, len(parts)):
+        # The sum is built in place of its first term.
+        add_multiple(vectors[FEW_PARTS], weights[j] - (j == FEW_PARTS), vectors[j])
+    return vectors[: FEW_PARTS + 1]
+
+
+@njit(cache=True, nogil=True)
+def _direction(selected: Ints, coef: Floats, relation: Ints, component: int) -> tuple[Ints, Floats]:
+    """The direction to test, as weights on places in the pool."""
+    places, weights, count = np.empty(len(coef), np.intp), np.empty(len(coef)), 0
     for f in range(len(coef)):
         if relation[f] == INSIDE:
             places[count], weights[count] = selected[f], coef[f]
             count += 1
-            lead = f if lead < 0 or abs(coef[f]) > abs(coef[lead]) else lead
     if component >= 0:
         places[0], weights[0] = component, 1.0
-        return places[:1], weights[:1], component
-    return places[:count], weights[:count], selected[lead]
+        return places[:1], weights[:1]
+    return places[:count], weights[:count]
 
 
 @njit(cache=True, nogil=True)
@@ -184,8 +200,8 @@ def _adjust(pool: Pool, half: Half, relation: Ints, coef: Floats, component: int
 
 
 @njit(cache=True, nogil=True)
-def _correlated(pool: Pool, places: Ints, weights: Floats, start: int, stop: int, threshold: float) -> Ints:
-    """The features outside the node that correlate with the direction, on all rows."""
+def _correlated(pool: Pool, places: Ints, weights: Floats, start: int, stop: int, threshold: float) -> tuple[Ints, int]:
+    """On all rows: the features outside the node that correlate with the direction, and the closest one inside."""
     covariance, variance = np.zeros(len(pool.start)), 0.0
     for a in range(len(places)):
         row = pool.correlations[places[a]]
@@ -193,12 +209,14 @@ def _correlated(pool: Pool, places: Ints, weights: Floats, start: int, stop: int
             covariance[j] += weights[a] * row[j]
     for a in range(len(places)):
         variance += weights[a] * covariance[places[a]]
-    rivals, count = np.empty(len(covariance), np.intp), 0
+    rivals, count, lead = np.empty(len(covariance), np.intp), 0, places[0]
     for j in range(len(covariance)):
         if covariance[j] ** 2 > threshold**2 * variance and (pool.stop[j] <= start or pool.start[j] >= stop):
             rivals[count] = j
             count += 1
-    return rivals[:count]
+        elif start <= pool.start[j] and pool.stop[j] <= stop and abs(covariance[j]) > abs(covariance[lead]):
+            lead = j
+    return rivals[:count], lead
 
 
 @njit(cache=True, nogil=True)

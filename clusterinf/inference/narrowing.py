@@ -6,11 +6,11 @@ import numpy as np
 
 from clusterinf.arrays import Floats, Ints
 from clusterinf.families import Family
-from clusterinf.inference.effects import Search
+from clusterinf.inference.effects import Effects
 from clusterinf.inference.partial import Chance
 from clusterinf.inference.pool import Pool
 from clusterinf.inference.rivals import NEIGHBOURS, NO_RIVAL, Rival
-from clusterinf.inference.witness import Evidence, Witness
+from clusterinf.inference.witness import Evidence, Others, Witness
 from clusterinf.lasso.selection import Scores
 from clusterinf.trees.features import Features
 
@@ -22,6 +22,8 @@ NEARBY_SHARE = 0.5
 LARGEST_CLUSTER = 100
 SETTLED = 1e-3  # a cluster stops growing at this p-value, or at alpha if that is smaller
 UNBEATEN = 0.5
+TEMPERATURE = 8.0  # flattens the likelihood of substitutes, so that their average follows the noise only a little
+PLAUSIBLE_LOSS = 10.0  # of deviance
 
 
 class Chain(NamedTuple):
@@ -33,30 +35,33 @@ class Chain(NamedTuple):
     sign: float
 
 
-def narrow(family: Family, scores: Scores, features: Features, pool: Pool, effects: Ints, alpha: float) -> list[Chain]:
-    if not len(effects):
-        return []
-    p = features.predictors.n_columns
-    substitutes = Search(pool, scores, p).substitutes(effects)
+def narrow(family: Family, scores: Scores, features: Features, effects: Effects, alpha: float) -> list[Chain]:
+    p, pool = features.predictors.n_columns, effects.pool
     witnesses = []
-    for k, neighbours in enumerate(_neighbours(features, scores, pool, effects)):
-        others = _other_effects(pool, effects, substitutes, k, Chance.of(len(scores.residual), p))
+    for k, neighbours in enumerate(_neighbours(features, scores, pool, effects.places)):
+        others = _other_effects(effects, k, Chance.of(len(scores.residual), p))
         wider = pool.including(features, neighbours)
-        witnesses.append(Witness(family, scores, wider, p, len(features), others, int(effects[k])))
+        witnesses.append(Witness(family, scores, wider, p, len(features), others, int(effects.places[k])))
     # An effect that beats every rival outright needs no share, and hands it on.
     contested = max(sum(_strongest(witness, 1)[0] > SETTLED for witness in witnesses), 1)
     return [_grow(witness, contested, min(SETTLED, alpha)) for witness in witnesses]
 
 
-def _other_effects(pool: Pool, effects: Ints, substitutes: Floats, k: int, chance: Chance) -> Floats:
+def _other_effects(effects: Effects, k: int, chance: Chance) -> Others:
     """Every effect but the k-th, each averaged with its substitutes.
 
     The search picked among the substitutes with the witness in the model, so the pick alone would flatter it.
     Variables that resemble the witness are left out of the averages: they are heard as its rivals.
     """
-    weights = substitutes * (np.abs(pool.correlations[effects[k]]) < chance.correlation)
-    weights[np.arange(len(effects)), effects] = 1
-    return np.delete(weights / np.abs(weights).sum(axis=1, keepdims=True), k, axis=0) @ pool.values
+    pool, places, losses = effects.pool, np.delete(effects.places, k), np.delete(effects.losses, k, axis=0)
+    unrelated = np.abs(pool.correlations[effects.places[k]]) < chance.correlation
+
+    def averages(largest_loss: float) -> Floats:
+        weights = np.exp(-losses / (2 * TEMPERATURE)) * (unrelated & (losses < largest_loss))
+        weights[np.arange(len(places)), places] = 1
+        return (weights * np.sign(pool.correlations[places]) / weights.sum(axis=1, keepdims=True)) @ pool.values
+
+    return Others(np.concatenate([averages(PLAUSIBLE_LOSS), effects.background]), averages(np.inf))
 
 
 def _grow(witness: Witness, contested: int, settled: float) -> Chain:
@@ -91,7 +96,7 @@ def _pvalue(evidence: Evidence, contested: int) -> float:
 def _neighbours(features: Features, scores: Scores, pool: Pool, effects: Ints) -> list[Ints]:
     """The variables closest to each effect, before and after adjusting for the others."""
     p, k = features.predictors.n_columns, len(effects)
-    if len(pool.features) == len(features) or p <= NEIGHBOURS:
+    if len(pool.features) == len(features) or p <= NEIGHBOURS or not k:
         return [np.arange(p)] * k
     adjusted = np.linalg.pinv(np.concatenate([pool.values[effects], scores.adjusters])).T[:k]
     closeness = np.abs(features.products(np.concatenate([pool.values[effects], adjusted]))[:, :p])

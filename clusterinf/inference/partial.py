@@ -5,23 +5,22 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from clusterinf.arrays import Floats, Ints, Mask
+from clusterinf.arrays import Floats, Ints
 from clusterinf.lasso.projection import COLLINEAR, extend_basis, inner, project_out
 
 # The sandwich variance must pass its Gaussian expectation by this many multiples of 1 / sqrt(n) to take over.
 SANDWICH_ALLOWANCE = 1.0
-SPANNED = 1e-5  # unexplained variance below this is rounding in single-precision correlations
 
 
 class Chance(NamedTuple):
     """What n rows of p unrelated variables reach by chance."""
 
     correlation: float
-    gain: float  # partial r-squared of one step of forward selection
+    cost: float  # the fall in log variance that a step of forward selection must earn
 
     @classmethod
     def of(cls, n: int, p: int) -> "Chance":
-        return cls(min(0.5, float(np.sqrt(2 * np.log(p) / n))), float(1 - np.exp(-2.5 * np.log(p) / n)))
+        return cls(min(0.5, float(np.sqrt(2 * np.log(p) / n))), float(2.5 * np.log(p) / n))
 
 
 @njit(cache=True, nogil=True)
@@ -73,38 +72,6 @@ def _variance_ratio(x: Floats, y: Floats) -> float:
         return spread / (expected * (1 + SANDWICH_ALLOWANCE * np.sqrt(x4) / xx) + 1e-300)
     # For a Gaussian pair with correlation r, E[x²y²] is 1 + 2r² times the product of the variances.
     return x2y2 / ((xx * yy + 2 * xy * xy) / n * (1 + SANDWICH_ALLOWANCE / np.sqrt(n)))
-
-
-@njit(cache=True, nogil=True, fastmath=True)
-def forward_path(correlations: Floats, target: int, allowed: Mask, steps: int, least_gain: float) -> Ints:
-    """Forward selection of predictors for one variable, from correlations alone.
-
-    It stops when the best partial r-squared falls below `least_gain`.
-    """
-    m = len(correlations)
-    loadings, shared, unexplained = np.empty((steps, m)), np.empty(m), np.empty(m)
-    for j in range(m):
-        shared[j], unexplained[j] = correlations[target, j], correlations[j, j]
-    picked = np.empty(steps, np.intp)
-    for step in range(steps):
-        best, gain = -1, least_gain * unexplained[target]
-        for j in range(m):
-            if shared[j] ** 2 > gain * unexplained[j] and allowed[j] and unexplained[j] > SPANNED:
-                best, gain = j, shared[j] ** 2 / unexplained[j]
-        if best < 0 or unexplained[target] <= SPANNED:
-            return picked[:step]
-        picked[step], row, scale = best, loadings[step], 1 / np.sqrt(unexplained[best])
-        for j in range(m):
-            row[j] = correlations[best, j] * scale
-        for earlier in range(step):
-            factor = loadings[earlier, best] * scale
-            for j in range(m):
-                row[j] -= factor * loadings[earlier, j]
-        factor = row[target]
-        for j in range(m):
-            shared[j] -= factor * row[j]
-            unexplained[j] -= row[j] ** 2
-    return picked
 
 
 @njit(cache=True, nogil=True)

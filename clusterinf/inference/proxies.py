@@ -10,7 +10,9 @@ import numpy as np
 from scipy.special import softmax
 
 from clusterinf.arrays import Floats, Ints, Mask
+from clusterinf.inference.imitation import MOST_PARTS, imitate
 from clusterinf.inference.partial import Chance
+from clusterinf.inference.rivals import NEIGHBOURS
 from clusterinf.inputs.predictors import Predictors
 from clusterinf.lasso.projection import COLLINEAR
 from clusterinf.lasso.selection import Scores
@@ -18,8 +20,6 @@ from clusterinf.lasso.selection import Scores
 RULES = ("widen", "withhold", "keep")
 PROXIES_SHARE = 0.5  # of the bound; the rest is left for noise clusters
 MOST_DOUBT = 0.5
-NEIGHBOURS = 300
-MOST_PARTS = 12
 MOST_ADDED = 20
 LEAST_GAIN = 4.0  # in log likelihood; a cluster with less beside the others has no effect of its own to place
 
@@ -48,7 +48,7 @@ class Contest:
         inner, outer = ranked[is_member][:NEIGHBOURS], ranked[~is_member][:NEIGHBOURS]
         near, singles = x.values(outer), outer[closeness[outer] > chance.correlation]
         values, contenders = [x.values(inner), near[: len(singles)]], list(np.append(inner, singles)[:, None])
-        parts, imitation = _imitate(lead, near, chance.gain)
+        parts, imitation = _imitation(lead, near, chance.cost)
         if len(parts) > 1:
             values.append(imitation)
             contenders.append(outer[parts])
@@ -96,15 +96,9 @@ def contest_clusters(
     return contests
 
 
-def _imitate(target: Floats, vectors: Floats, least_gain: float) -> tuple[list[int], Floats]:
-    """The rows that forward selection picks while their partial r-squared is above `least_gain`, and their fit."""
-    rest, parts, negligible = target, list[int](), COLLINEAR * len(target)
-    while len(parts) < min(MOST_PARTS, len(vectors)) and rest @ rest > negligible:
-        lengths = np.einsum("ij,ij->i", vectors, vectors)
-        gains = (vectors @ rest) ** 2 / np.where(lengths > negligible, lengths, np.inf)
-        if gains[best := int(gains.argmax())] <= least_gain * (rest @ rest):
-            break
-        unit = vectors[best] / np.sqrt(lengths[best])
-        rest, vectors = rest - (rest @ unit) * unit, vectors - np.outer(vectors @ unit, unit)
-        parts.append(best)
-    return parts, target - rest
+def _imitation(target: Floats, vectors: Floats, cost: float) -> tuple[Ints, Floats]:
+    """The rows that imitate the standardised `target` together, and their fit."""
+    both = np.vstack([vectors, target]).astype(np.float32)
+    correlations = both @ both.T / np.float32(len(target))
+    parts, weights = imitate(correlations, len(vectors), np.arange(len(vectors)), cost, MOST_PARTS)
+    return parts, weights @ vectors[parts]

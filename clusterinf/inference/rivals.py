@@ -7,12 +7,14 @@ import numpy as np
 from scipy.special import ndtr
 
 from clusterinf.arrays import Floats, Ints
-from clusterinf.inference.partial import Chance, forward_path
+from clusterinf.inference.imitation import FEW_PARTS, MOST_PARTS, imitate
+from clusterinf.inference.partial import Chance
 from clusterinf.inference.pool import Pool
 from clusterinf.lasso.projection import COLLINEAR
 
 NEIGHBOURS = 300
-JOINT_RIVALS = 8
+# Among linked variables, enough others imitate any one, and in many ways. A true total has one set of parts.
+LONG_IMITATIONS = 2  # once this many long ones have cost the cluster a member, only short ones are heard
 DOUBT = 0.01  # a pair that the witness beats with a larger p-value than this is likely to need removing
 
 
@@ -41,9 +43,11 @@ class Neighbourhood:
         closeness = self.outside * np.maximum(np.abs(self.correlations(self.x)), np.abs(pool.correlations[witness]))
         nearest = np.argsort(-closeness, kind="stable")[:NEIGHBOURS]
         self.places = nearest[closeness[nearest] > chance.correlation]
-        self.vectors = self.adjusted(pool.values[self.places])
-        self.singles, self.pairs = _partial_correlations(self.x, self.y, self.vectors)
-        self.joint = self._predict_witness()
+        vectors = self.adjusted(pool.values[self.places])
+        self.singles = _partial_correlations(self.x, self.y, vectors)
+        self.pairs = _partial_correlations_given_pairs(self.x, self.y, vectors)
+        self.long_imitations = 0
+        self.joint = self._imitate_witness()
 
     def adjusted(self, vectors: Floats) -> Floats:
         """Unit vectors along what the other effects and the covariates leave of each row."""
@@ -64,32 +68,52 @@ class Neighbourhood:
         if len(self.joint) > 1:
             yield Rival(self.joint)
         if len(remaining) > 2:
-            vectors = self.vectors[remaining]
-            sums = np.cumsum(vectors * np.sign(vectors @ self.x)[:, None], axis=0)
-            size = 1 + int(np.argmax(sums @ self.x / np.maximum(np.linalg.norm(sums, axis=1), 1e-300)))
-            if size > 2:
-                yield self._rival(remaining[:size], averaged=True)
+            places = self.places[remaining]
+            means = self.adjusted(np.cumsum(self.aligned(places), axis=0))[2:]
+            size = 3 + int(_partial_correlations(self.x, self.y, means).argmin())
+            yield self._rival(remaining[:size], averaged=True)
+
+    def aligned(self, places: Ints) -> Floats:
+        """The variables, with signs that make them correlate positively with the witness."""
+        return self.pool.values[places] * np.sign(self.pool.correlations[self.witness, places])[:, None]
 
     def admit(self, rival: Rival) -> int:
         """Remove the rival by taking into the cluster the member that also removes most other rivals."""
         among = np.flatnonzero(np.isin(self.places, rival.places))
         doubts = np.minimum(ndtr(-self.pairs[among] * np.sqrt(len(self.x))), DOUBT).sum(axis=1)
-        place = int(self.places[among[doubts.argmax()]] if doubts.max(initial=0) > DOUBT else rival.places[0])
+        long = len(rival.places) > FEW_PARTS and not rival.averaged
+        self.long_imitations += long
+        doubted = not long and doubts.max(initial=0) > DOUBT
+        place = int(self.places[among[doubts.argmax()]] if doubted else rival.places[0])
         self.outside[place], at = False, self.places == place
         self.singles[at] = self.pairs[at] = self.pairs[:, at] = np.inf
         if place in self.joint:
-            self.joint = self._predict_witness()
+            self.joint = self._imitate_witness()
         return place
 
     def _rival(self, among: Ints, averaged: bool = False) -> Rival:
         return Rival(self.places[among[np.argsort(self.singles[among], kind="stable")]], averaged)
 
-    def _predict_witness(self) -> Ints:
-        return forward_path(self.pool.correlations, self.witness, self.outside, JOINT_RIVALS, self.chance.gain)
+    def _imitate_witness(self) -> Ints:
+        """The parts of the witness's imitation. A long one starts with the part that it could least do without."""
+        correlations, steps = (
+            self.pool.correlations,
+            MOST_PARTS if self.long_imitations < LONG_IMITATIONS else FEW_PARTS,
+        )
+        parts, weights = imitate(correlations, self.witness, np.flatnonzero(self.outside), self.chance.cost, steps)
+        if len(parts) <= FEW_PARTS:
+            return parts
+        inverse = np.linalg.pinv(correlations[np.ix_(parts, parts)].astype(float), hermitian=True)
+        return parts[np.argsort(-(weights**2) / np.diag(inverse))]
 
 
-def _partial_correlations(x: Floats, y: Floats, vectors: Floats) -> tuple[Floats, Floats]:
-    """Of the unit vectors x and y, given each of the unit `vectors`, and given each pair of them."""
+def _partial_correlations(x: Floats, y: Floats, vectors: Floats) -> Floats:
+    """Of the unit vectors x and y, given each of the unit `vectors`."""
+    with_x, with_y = vectors @ x, vectors @ y
+    return _correlation(1 - with_x**2, x @ y - with_x * with_y, 1 - with_y**2)
+
+
+def _partial_correlations_given_pairs(x: Floats, y: Floats, vectors: Floats) -> Floats:
     between, with_x, with_y = vectors @ vectors.T, vectors @ x, vectors @ y
     xx, xy, yy = 1 - with_x**2, x @ y - with_x * with_y, 1 - with_y**2
     fresh = 1 - between**2
@@ -97,7 +121,7 @@ def _partial_correlations(x: Floats, y: Floats, vectors: Floats) -> tuple[Floats
     second_x, second_y = (with_x - between * with_x[:, None]) / fresh, (with_y - between * with_y[:, None]) / fresh
     pairs = _correlation(xx[:, None] - second_x**2, xy[:, None] - second_x * second_y, yy[:, None] - second_y**2)
     np.fill_diagonal(pairs, np.inf)
-    return _correlation(xx, xy, yy), pairs
+    return pairs
 
 
 def _correlation(xx: Floats, xy: Floats, yy: Floats) -> Floats:

@@ -10,7 +10,7 @@ from clusterinf.families import Family, fit_unpenalised
 from clusterinf.inference.effects import ENTRY_LEVEL
 from clusterinf.inference.partial import Chance, cautious_t, pooled_t, residuals
 from clusterinf.inference.pool import Pool
-from clusterinf.inference.rivals import NO_RIVAL, Neighbourhood, Rival
+from clusterinf.inference.rivals import Neighbourhood, Rival
 from clusterinf.lasso.selection import Scores
 
 CLUSTER_PRIOR = 0.1  # the weight of a cluster's mean as a witness, against 1 for a single variable
@@ -28,39 +28,44 @@ class Evidence(NamedTuple):
     nearby: float
 
 
+class Others(NamedTuple):
+    """Two versions of the rest of the model. The blurred one owes less to the search, and explains less."""
+
+    sharp: Floats
+    blurred: Floats
+
+
 class Witness:
     """An effect of the best sparse model, used to reject models that do without it."""
 
     def __init__(
-        self, family: Family, scores: Scores, pool: Pool, p: int, n_features: int, others: Floats, place: int
+        self, family: Family, scores: Scores, pool: Pool, p: int, n_features: int, others: Others, place: int
     ) -> None:
         self.family, self.scores, self.pool, self.place = family, scores, pool, place
-        self.fixed = np.concatenate([scores.adjusters, others])
+        self.fixed = np.concatenate([scores.adjusters, others.sharp])
         self.near = Neighbourhood(pool, self.fixed, scores.residual, Chance.of(len(scores.residual), p), place)
         self.priors = np.where(pool.stop - pool.start > 1, CLUSTER_PRIOR, 1)
         self.anywhere = self.priors[place] / (2 * (p + CLUSTER_PRIOR * (n_features - p)))
-        self.t, df = self._t(NO_RIVAL)
-        self.alone = Evidence(float(stdtr(df, -self.t)), self.anywhere, 0.0)
+        self.t, df = self._t(self.fixed)
+        blurred_t, _ = self._t(np.concatenate([scores.adjusters, others.blurred]))
+        self.alone = Evidence(float(stdtr(df, -min(self.t, blurred_t))), self.anywhere, 0.0)
         self.entry_t = -stdtrit(df, ENTRY_LEVEL / (2 * p))
         self.heard: dict[tuple[bytes, bool], Evidence] = {}
 
     def against(self, rival: Rival) -> Evidence:
         key = (rival.places.tobytes(), rival.averaged)
         if key not in self.heard:
-            t, df = self._t(rival)
+            t, df = self._t(np.concatenate([self.fixed, self._vectors(rival)]))
             nearby = self._nearby_weight(rival, t, df) if t > 0 else 0.0
             self.heard[key] = Evidence(float(stdtr(df, -t)), self.anywhere, nearby)
         return self.heard[key]
 
     def _vectors(self, rival: Rival) -> Floats:
-        vectors = self.pool.values[rival.places]
-        if not rival.averaged:
-            return vectors
-        return (np.sign(vectors @ self.near.x) @ vectors)[None] / len(vectors)
+        vectors = self.near.aligned(rival.places) if rival.averaged else self.pool.values[rival.places]
+        return vectors.mean(axis=0, keepdims=True) if rival.averaged else vectors
 
-    def _t(self, rival: Rival) -> tuple[float, int]:
-        """The witness's t statistic given the rival, the other effects and the covariates."""
-        columns = np.concatenate([self.fixed, self._vectors(rival)])
+    def _t(self, columns: Floats) -> tuple[float, int]:
+        """The witness's t statistic given a model's columns, one in each row."""
         x, y, df = residuals(columns, self.near.sign * self.pool.values[self.place], self.scores.residual)
         if pooled_t(float(x @ x), float(x @ y), float(y @ y), df) < HOPELESS_T:
             return 0.0, 1

@@ -34,10 +34,14 @@ def gather(values: Floats, which: Ints, rows: Ints) -> Floats:
     return out
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True, fastmath=True)
 def project_out(vector: Floats, basis: Floats, rank: int) -> None:
-    for b in range(rank):
-        add_multiple(vector, -inner(vector, basis[b]), basis[b])
+    for b in range(rank):  # spelt out, because a view of each row costs more than these short loops
+        along = 0.0
+        for i in range(len(vector)):
+            along += vector[i] * basis[b, i]
+        for i in range(len(vector)):
+            vector[i] -= along * basis[b, i]
 
 
 @njit(cache=True, nogil=True)
@@ -50,6 +54,7 @@ def extend_basis(basis: Floats, rank: int, vector: Floats) -> int:
     length = inner(fresh, fresh)
     if length <= COLLINEAR * (inner(vector, vector) + COLLINEAR):
         return rank
+    scale = 1 / np.sqrt(length)
     for i in range(len(fresh)):
-        fresh[i] /= np.sqrt(length)
+        fresh[i] *= scale
     return rank + 1

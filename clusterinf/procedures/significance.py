@@ -82,10 +82,10 @@ def cluster_significance(
     with single_threaded_blas():
         features, nodes = tree_features(hierarchy, design.predictors)
         scores = Scores.of(design)
-        effects, pool = find_effects(features, scores, q)
-        splitting = Splitting(hierarchy, features, nodes, pool, scores, q, test)
+        effects = find_effects(features, scores, q)
+        splitting = Splitting(hierarchy, features, nodes, effects.pool, scores, q, test)
         tests = evaluate_nodes(splitting, halves, aggregation, n_jobs, progress)
-        chains = narrowing.narrow(design.family, scores, features, pool, effects, alpha) if narrow else []
+        chains = narrowing.narrow(design.family, scores, features, effects, alpha) if narrow else []
         return SignificanceResult(
             design,
             hierarchy,

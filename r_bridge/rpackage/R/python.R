@@ -51,7 +51,10 @@ import_python_side <- function() {
     if (nzchar(recorded)) python <- c(readLines(recorded, encoding = "UTF-8"), python)
     for (path in python[file.exists(python)]) reticulate::use_python(path, required = FALSE)
   }
-  reticulate::import("r_bridge.calls")
+  # reticulate takes any pyproject.toml in the working directory for Poetry's, and warns.
+  withCallingHandlers(reticulate::import("r_bridge.calls"), warning = function(warning) {
+    if (grepl("Poetry", conditionMessage(warning))) invokeRestart("muffleWarning")
+  })
 }
 
 install_clusterinf <- function(source = NULL, python = NULL) {
