@@ -83,6 +83,12 @@ def factor_driven(rng):
     return gaussian(rng, X, anywhere(rng, X, 30), 4, signs=False)
 
 
+def few_variables(rng):
+    """Eight of twenty measurements of one condition have effects, as in a clinical table."""
+    X = np.sqrt(0.4) * rng.standard_normal((200, 1)) + np.sqrt(0.6) * blocks(rng, 200, 20, 0.3, 2)
+    return gaussian(rng, X, anywhere(rng, X, 8), 1.5, signs=False)
+
+
 def factors_driven(rng):
     """Forty effects add up to a mixture of three global factors."""
     X = with_factors(rng, 150, 400, 3, 0.5)
@@ -182,6 +188,7 @@ SCENARIOS: dict[str, Callable[[np.random.Generator], Study]] = {
     "factors": lambda rng: scattered(rng, with_factors(rng, 100, 400, 3, 0.6), 4, 3),
     "factor-driven": factor_driven,
     "three-factors-driven": factors_driven,
+    "few-variables": few_variables,
     "forty-weak": lambda rng: scattered(rng, blocks(rng, 200, 400, 0.7), 40, 3),
     **{
         name + suffix: lambda rng, draw=draw, k=k: draw(rng, k)

@@ -15,6 +15,7 @@ from clusterinf.trees.features import TIGHT_CORRELATION, Features
 ENTRY_LEVEL = 0.05  # a member must pass Bonferroni's rule at this level
 CLUSTER_COST = 3.0  # deviance by which a cluster's mean must beat the best single variable
 DIFFUSE_DIRECTIONS = 5
+VARIABLES_PER_DIRECTION = 50  # a component of only a few variables is not diffuse, and would hide their effects
 DIFFUSE_COST = 7.0  # deviance that a diffuse direction must gain: there are only a few to try
 LOOK_AHEAD = 4  # effects can hide each other, so the search goes on for this many steps without a gain
 IDLE_SHARE = 0.1  # of a member's cost
@@ -64,7 +65,7 @@ def find_effects(features: Features, scores: Scores, q: int) -> Effects:
 def _diffuse_directions(features: Features, scores: Scores) -> Floats:
     """Leading principal components of evenly spaced variables, given the covariates; orthogonal, of mean square 1."""
     p, (k, n) = features.predictors.n_columns, scores.adjusters.shape
-    count = min(DIFFUSE_DIRECTIONS, min(p, n - k) // 10)
+    count = min(DIFFUSE_DIRECTIONS, p // VARIABLES_PER_DIRECTION, (n - k) // 10)
     values = features.values(np.arange(0, p, -(-p // WHOLE_POOL_SIZE)))
     values -= (values @ scores.adjusters.T / n) @ scores.adjusters
     if not count:
@@ -179,7 +180,7 @@ def _independent_rows(scores: Scores) -> int:
     if not len(scores.groups):
         return n
     sums = np.bincount(scores.groups, scores.residual)
-    return max(round(n / max(sums @ sums / n, 1)), len(sums))
+    return max(round(n / max(float(sums @ sums) / n, 1)), len(sums))
 
 
 def _gain(products: Floats, lengths: Floats, negligible: float) -> Floats:

@@ -58,7 +58,6 @@ def guard_nodes(
     rivals: Ints = np.empty(0, np.intp)
     rival_t: Floats = np.empty(0)
     parts: Ints = np.empty(0, np.intp)
-    part_weights: Floats = np.empty(0)
     lead, imitated, promising, joint_t, joint_df, known = 0, -1, False, 0.0, 1, False
     worst, worst_t, worst_df = -2, 0.0, 1
 
@@ -93,16 +92,19 @@ def guard_nodes(
                 t[k], df[k], rival[k] = rest_t, rest_df, ancestor
 
         if t[k] > hopeless[k]:
-            for place in parts[:FEW_PARTS]:
-                imitated = -1 if start <= pool.start[place] < stop else imitated
+            # A node may grow over late parts of a long imitation: the rest of it is still a rival.
+            count = 0
+            for j in range(len(parts)):
+                if start <= pool.start[parts[j]] < stop:
+                    imitated, known = -1 if j < FEW_PARTS else imitated, False
+                else:
+                    parts[count], count = parts[j], count + 1
+            parts = parts[:count]
             if lead != imitated:
                 outside, imitated, known = _variables_outside(pool, start, stop), lead, False
-                parts, part_weights = imitate(pool.correlations, lead, outside, chance.cost, MOST_PARTS)
-            for j in range(FEW_PARTS, len(parts)):
-                if part_weights[j] != 0 and start <= pool.start[parts[j]] < stop:
-                    part_weights[j], known = 0, False
+                parts = imitate(pool.correlations, lead, outside, chance.cost, MOST_PARTS)[0]
             if not known:
-                known, (joint_t, joint_df) = True, _given(test, half, _joint_rival(pool, half, parts, part_weights))
+                known, (joint_t, joint_df) = True, _given(test, half, gather(pool.values, parts, half.rows))
             if len(parts) and joint_t < t[k]:
                 t[k], df[k], rival[k] = joint_t, joint_df, parts[0]
     return t, df, rival
@@ -143,16 +145,6 @@ def _variables_outside(pool: Pool, start: int, stop: int) -> Ints:
         outside[count] = j
         count += ((pool.stop[j] <= start) | (pool.start[j] >= stop)) & (pool.stop[j] - pool.start[j] == 1)
     return outside[:count]
-
-
-@njit(cache=True, nogil=True)
-def _joint_rival(pool: Pool, half: Half, parts: Ints, weights: Floats) -> Floats:
-    """The first few parts of an imitation, and the weighted sum of the rest."""
-    vectors = gather(pool.values, parts, half.rows)
-    for j in range(FEW_PARTS, len(parts)):
-        # The sum is built in place of its first term.
-        add_multiple(vectors[FEW_PARTS], weights[j] - (j == FEW_PARTS), vectors[j])
-    return vectors[: FEW_PARTS + 1]
 
 
 @njit(cache=True, nogil=True)
@@ -277,9 +269,10 @@ def _given_ancestors(pool: Pool, nodes: Nodes, half: Half, test: Test, node: int
 def _given(test: Test, half: Half, rivals: Floats) -> tuple[float, int]:
     """The test with `rivals`, which it overwrites, added to the model together."""
     basis, rank = np.empty((len(rivals) + 1, len(half.rows))), 0
-    for rival in rivals:
-        length = inner(rival, rival)
-        project_out(rival, test.basis, len(test.basis))
+    explained = np.dot(np.dot(rivals, test.basis.T), test.basis)
+    for r in range(len(rivals)):
+        rival, length = rivals[r], inner(rivals[r], rivals[r])
+        add_multiple(rival, -1.0, explained[r])
         if inner(rival, rival) > COLLINEAR * length:
             rank = extend_basis(basis, rank, rival)
     x, y = test.direction.copy(), test.response.copy()

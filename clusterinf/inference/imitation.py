@@ -40,7 +40,7 @@ def imitate(correlations: Floats, target: int, candidates: Ints, cost: float, st
             factor, loading = loadings[earlier, best] * scale, loadings[earlier]
             for j in range(m):
                 row[j] -= factor * loading[j]
-        factor, left = shared[best] * scale, max(left - gain, SPANNED)
+        factor, left = shared[best] * scale, max(left - float(gain), SPANNED)
         for j in range(m):
             shared[j] -= factor * row[j]
             unexplained[j] -= row[j] * row[j]

@@ -77,7 +77,7 @@ class Witness:
     def _nearby_weight(self, rival: Rival, t: float, df: int) -> float:
         """The witness's share of the chance, if the rival is true, that some variable fits clearly better.
 
-        It depends on y only through the rival's own fit, so the t test stays exact.
+        It depends on y only through the fit without the witness, so the t test stays valid.
         """
         near = self.near
         vectors = near.adjusted(self._vectors(rival))
@@ -90,9 +90,7 @@ class Witness:
         s = max(strength, LEAST_STRENGTH)
         chances = self.priors * ndtr((r * s - np.sqrt(s**2 + CLEAR_MARGIN)) / np.sqrt(1 - r**2))
         chances[rival.places] = 0
-        weight = chances[self.place] / max(chances.sum(), 1e-300)
-        if strength < self.entry_t:
-            # So weak an effect was found only because the witness was lucky: condition on that luck.
-            novelty = np.sqrt(max(1 - imitation @ imitation, 1e-14))
-            weight *= stdtr(df, (self.t - self.entry_t) / novelty - t)
-        return float(weight)
+        # A weak effect is found only when its witness is lucky: condition on that luck.
+        novelty = np.sqrt(max(1 - imitation @ imitation, 1e-14))
+        found = stdtr(df, (self.t - self.entry_t) / novelty - t)
+        return float(found * chances[self.place] / max(chances.sum(), 1e-300))

@@ -151,7 +151,7 @@ def _row_counters(matrix: NDArray[Any]) -> list[int]:
         return []
     first, last = matrix[0].astype(float), matrix[-1].astype(float)
     suspects = np.flatnonzero((first == np.floor(first)) & (last == first + len(matrix) - 1))
-    return [column for column in suspects if (np.diff(matrix[:, column]) == 1).all()]
+    return [column for column in suspects.tolist() if (np.diff(matrix[:, column]) == 1).all()]
 
 
 def _names_rows(column: pd.Series) -> bool:

@@ -63,6 +63,7 @@ def make_folds(design: Design, cv: Any, n_given_rows: int, rng: np.random.Genera
                 f"Too few {unit} {described} to cross-validate: there are {count}, and it takes {MIN_PER_CLASS}. "
                 "Give alpha a value."
             )
+    folds: list[tuple[Ints, Ints]]
     if isinstance(cv, Integral):
         if check_count("cv", cv, 2) > subject.max() + 1:
             raise InputError(f"cv={cv} folds need as many {unit}, but there are {subject.max() + 1}.")

@@ -64,7 +64,7 @@ class Features:
         matrix.flags.writeable = False  # one type for numba, whichever the caller's was
         if x.rows is not None:
             given, vectors = vectors, np.zeros((len(vectors), len(matrix)))
-            np.add.at(vectors, (slice(None), x.rows), given)
+            np.add.at(vectors.T, x.rows, given.T)
         products = row_products(vectors, matrix.T) if matrix.flags.f_contiguous else column_products(vectors, matrix)
         products -= np.outer(vectors.sum(axis=1), x.mean)
         return products / x.scale
@@ -95,7 +95,7 @@ class RowCache:
         rows = self.row_of[features]
         if len(rows) == 0 or rows.min() >= 0:
             return rows
-        new, held, length = np.unique(features[rows < 0]), *self.matrix.shape
+        new, (held, length) = np.unique(features[rows < 0]), self.matrix.shape
         self.matrix.resize((held + len(new), length), refcheck=False)
         step = max(PIECE_CELLS // length, 16)
         for start in range(0, len(new), step):

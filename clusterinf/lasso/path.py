@@ -1,7 +1,7 @@
 """The function layer: a prepared design and a penalty give a path."""
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -180,7 +180,7 @@ def _collect(design: Design, problem: Problem, solver: Solver, solutions: Iterat
     return Path(alphas, raw, intercepts, covariate_coefs, objectives, group_norms, residuals, n_iter, problem)
 
 
-def _stack(rows: list[tuple[Ints, Floats]], width: int) -> sparse.csr_array:
+def _stack(rows: Sequence[tuple[Ints, np.ndarray]], width: int) -> sparse.csr_array:
     positions, values = zip(*rows, strict=True)
     bounds = np.cumsum([0, *map(len, positions)])
     return sparse.csr_array((np.concatenate(values), np.concatenate(positions), bounds), (len(rows), width), float)

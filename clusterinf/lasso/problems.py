@@ -90,7 +90,7 @@ def _orthonormal(x: Predictors, members: Ints) -> Floats:
     return (components.loadings / np.sqrt(components.variances)).T
 
 
-def _on_loadings(x: Predictors, clusters: Sequence[Ints], blocks: list[Floats], weights: Any) -> Problem:
+def _on_loadings(x: Predictors, clusters: Sequence[Ints], blocks: Sequence[Floats], weights: Any) -> Problem:
     """Each cluster's block has a row for each of its features and a column for each of its members."""
     ranks = np.array([len(block) for block in blocks])
     columns = np.concatenate([np.tile(members, rank) for members, rank in zip(clusters, ranks, strict=True)])
