@@ -14,7 +14,7 @@ from typing import Any
 import click
 
 import clusterinf
-from clusterinf.errors import InputError
+from clusterinf.errors import LARGEST_ALPHA, InputError
 
 LIST_OPTIONS = ("--covariates", "--exclude")
 # The library's messages name Python's arguments.
@@ -99,7 +99,7 @@ _run_options = _together(
 )
 _alpha_option = click.option(
     "--alpha",
-    type=click.FloatRange(0, 1, min_open=True, max_open=True),
+    type=click.FloatRange(0, LARGEST_ALPHA, min_open=True, max_open=True),
     default=0.05,
     metavar="RATE",
     help="The chance of any false cluster.",

@@ -4,6 +4,8 @@ from collections.abc import Collection, Iterable
 from numbers import Integral, Real
 from typing import Any
 
+LARGEST_ALPHA = 0.5
+
 
 class InputError(ValueError):
     """The data or an option cannot be used. The message names the cause."""

@@ -1,7 +1,7 @@
 """The function layer: a prepared design and a penalty give a path."""
 
 import warnings
-from collections.abc import Iterator, Sequence, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple

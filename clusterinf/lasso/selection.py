@@ -68,7 +68,8 @@ def select_features(
         if not working.all():
             pull = np.abs(features.products(residuals[pending])) * scales[pending] * ~working[pending]
             violated = pull.max(axis=1) > penalties[pending] * (1 + OPTIMALITY_SLACK)
-            pending, fresh = pending[violated], size // 2 if working.any() else size
+            # The response itself is a poor guide to the weaker features, so the first set is small.
+            pending, fresh = pending[violated], size // 2 if working.any() else size // 4
             working[pending[:, None], np.argpartition(-pull[violated], fresh - 1, axis=1)[:, :fresh]] = True
             if not len(pending):
                 break

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from clusterinf.errors import InputError, check_between, check_choice, check_count
+from clusterinf.errors import LARGEST_ALPHA, InputError, check_between, check_choice, check_count
 from clusterinf.inference.multisplit import features_per_half
 from clusterinf.inference.passes import Layering, run_passes
 from clusterinf.inference.runner import check_jobs, run_plan, single_threaded_blas
@@ -16,7 +16,6 @@ from clusterinf.lasso.layers import MAX_CLUSTER_SIZE, layered_problem
 from clusterinf.lasso.selection import Scores
 from clusterinf.procedures.hierarchy import tree_and_rows
 from clusterinf.results.multilayer import MultiLayerResult
-from clusterinf.results.significance import LARGEST_ALPHA
 from clusterinf.trees.clustering import build_tree
 from clusterinf.trees.features import tree_features
 

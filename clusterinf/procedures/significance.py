@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from clusterinf.errors import check_between, check_choice, check_count
+from clusterinf.errors import LARGEST_ALPHA, check_between, check_choice, check_count
 from clusterinf.inference import narrowing
 from clusterinf.inference.effects import find_effects
 from clusterinf.inference.multisplit import AGGREGATIONS, TESTS, Splitting, evaluate_nodes, features_per_half
@@ -13,7 +13,7 @@ from clusterinf.inference.splits import check_splittable, complementary_halves, 
 from clusterinf.inputs.design import prepare
 from clusterinf.lasso.selection import Scores
 from clusterinf.procedures.hierarchy import tree_and_rows
-from clusterinf.results.significance import LARGEST_ALPHA, SignificanceResult
+from clusterinf.results.significance import SignificanceResult
 from clusterinf.trees.features import tree_features
 
 

@@ -9,14 +9,14 @@ import numpy as np
 import pandas as pd
 
 from clusterinf.arrays import Floats
-from clusterinf.errors import check_between
+from clusterinf.errors import LARGEST_ALPHA, check_between
 from clusterinf.inference.layer_tests import LayerTests, adjust_evidence
 from clusterinf.inference.passes import Pass
 from clusterinf.plots.canvas import Axes
 from clusterinf.plots.rejections import draw_rejections
 from clusterinf.results.description import Cluster, led_by_association, variable_names
 from clusterinf.results.result import Result
-from clusterinf.results.significance import LARGEST_ALPHA, MISSES
+from clusterinf.results.significance import MISSES
 from clusterinf.trees.tree import Tree
 
 

@@ -8,14 +8,13 @@ import numpy as np
 import pandas as pd
 
 from clusterinf.arrays import Floats, Ints
-from clusterinf.errors import check_between
+from clusterinf.errors import LARGEST_ALPHA, check_between
 from clusterinf.inference.multisplit import NodeTests
 from clusterinf.inference.narrowing import Chain
 from clusterinf.results.description import Cluster, led_by_association, variable_names
 from clusterinf.results.result import Result
 from clusterinf.trees.tree import Tree
 
-LARGEST_ALPHA = 0.5
 MISSES = 3
 SHOWN_RIVALS = 8
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numba import njit
 
 from clusterinf.arrays import Floats, Ints
 from clusterinf.inputs.predictors import Predictors, column_chunks
@@ -53,19 +54,31 @@ class Features:
         """Each range is a difference of two running totals over the columns that any of them covers."""
         start, stop, size = self.start[features], self.stop[features], len(self.order) + 1
         covered = np.flatnonzero(np.cumsum(np.bincount(start, minlength=size) - np.bincount(stop, minlength=size)))
-        edges, edge_of = np.unique(np.searchsorted(covered, [start, stop]), return_inverse=True)
-        totals, carried = np.zeros((len(edges), width)), np.zeros(width)
+        ends = np.searchsorted(covered, np.concatenate([start, stop]))
+        events = np.argsort(ends, kind="stable")
+        ends, sums, total = ends[events], np.zeros((len(features), width)), np.zeros(width)
         for chunk in column_chunks(self.predictors.n_rows, len(covered)):
-            columns = self.order[covered[chunk]]
-            running = transform(self.predictors.values(columns)) * self.signs[columns, None]
-            running[0] += carried
-            carried = np.cumsum(running, axis=0, out=running)[-1]
-            low, high = np.searchsorted(edges, [chunk.start, chunk.stop], side="right")
-            totals[low:high] = running[edges[low:high] - chunk.start - 1]
-        sums = totals[edge_of[1]]
-        sums -= totals[edge_of[0]]
-        sums /= self.spreads[features, None]
+            columns, due = self.order[covered[chunk]], slice(*np.searchsorted(ends, [chunk.start, chunk.stop], "right"))
+            rows, signs = transform(self.predictors.values(columns)), self.signs[columns].astype(float)
+            _run_total(rows, signs, total, ends[due] - chunk.start, events[due], 1 / self.spreads[features], sums)
         return sums
+
+
+@njit(cache=True, nogil=True)
+def _run_total(
+    rows: Floats, signs: Floats, total: Floats, ends: Ints, events: Ints, scales: Floats, sums: Floats
+) -> None:
+    """Add the rows to `total`. After `ends[k]` of them, event k starts a sum, or from len(sums) on stops one."""
+    k = 0
+    for j in range(len(rows)):
+        for i in range(len(total)):
+            total[i] += signs[j] * rows[j, i]
+        while k < len(ends) and ends[k] == j + 1:
+            f = events[k] % len(sums)
+            factor = -scales[f] if events[k] < len(sums) else scales[f]
+            for i in range(len(total)):
+                sums[f, i] += factor * total[i]
+            k += 1
 
 
 def tree_features(tree: Tree, predictors: Predictors) -> tuple[Features, Ints]:
