@@ -14,19 +14,17 @@ import clusterinf as ci
 from benchmarks import scenarios
 
 ALPHA = 0.05
-SMALL = 20
 
 
 def score(result, active):
     """`fwer`: a reported cluster is false. `nodes`: a significant node is. A run with a false cluster finds nothing."""
-    sizes = [len(cluster) for cluster in result.clusters if active.intersection(cluster)]
-    right = len(sizes) == len(result.clusters)
+    wrong, _, finds, resolution = scenarios.score(result.clusters, active)
     significant = result.nodes.query("significant")["node"]
     return {
-        "fwer": not right,
+        "fwer": wrong,
         "nodes": any(active.isdisjoint(result.tree.members(node).tolist()) for node in significant),
-        "finds": right * sum(size <= SMALL for size in sizes),
-        "resolution": right * sum(1 / size for size in sizes),
+        "finds": 0 if wrong else finds,
+        "resolution": 0 if wrong else resolution,
     }
 
 

@@ -5,12 +5,28 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+SMALL = 20  # a true cluster counts as a find up to this many variables
+
+
+class Score(NamedTuple):
+    fwer: bool
+    false: int
+    finds: int
+    resolution: float
+
 
 class Study(NamedTuple):
     X: np.ndarray
     y: np.ndarray
     active: frozenset[int]
     options: dict[str, Any]
+
+
+def score(clusters, active):
+    """A cluster is true if it holds an active variable. Resolution sums 1 / size over the true ones."""
+    sizes = [len(cluster) for cluster in clusters if active.intersection(cluster)]
+    false = len(clusters) - len(sizes)
+    return Score(false > 0, false, sum(size <= SMALL for size in sizes), sum(1 / size for size in sizes))
 
 
 def blocks(rng, n, p, rho, size=10):
@@ -167,6 +183,7 @@ def three_studies(rng, k):
 
 SCENARIOS: dict[str, Callable[[np.random.Generator], Study]] = {
     "noise": lambda rng: scattered(rng, rng.standard_normal((60, 300)), 0, 0),
+    "blocks-null": lambda rng: scattered(rng, blocks(rng, 120, 400, 0.85, 8), 0, 0),
     "blocks": lambda rng: scattered(rng, blocks(rng, 120, 400, 0.85, 8), 4, 1.5),
     "weak-blocks": lambda rng: scattered(rng, blocks(rng, 120, 400, 0.85, 8), 8, 1.5),
     "twelve-borderline": lambda rng: scattered(rng, blocks(rng, 250, 300, 0.6, 5), 12, 1.3),

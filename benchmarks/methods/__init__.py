@@ -1,0 +1,1 @@
+"""One adapter for each language. Both read FOLDER/*.csv and print a line for each file: seconds, then clusters."""

@@ -1,0 +1,44 @@
+"""python -m benchmarks.methods.run METHOD FOLDER"""
+
+import contextlib
+import io
+import sys
+import time
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+
+def ours(name, X, y):
+    import clusterinf
+
+    return getattr(clusterinf, name)(X, y, random_state=0, n_jobs=1).clusters
+
+
+def hidimstat(X, y):
+    """CluDL with a Ward cluster for every ten variables."""
+    from hidimstat import CluDL
+    from sklearn.cluster import FeatureAgglomeration
+
+    model = CluDL(FeatureAgglomeration(X.shape[1] // 10), random_state=0).fit(X, y)
+    model.importance()
+    labels = model.clustering_.labels_
+    selected = model.fwer_selection(0.05, two_tailed_test=True) != 0
+    return [np.flatnonzero(labels == label) for label in np.unique(labels[selected])]
+
+
+def main(name, folder):
+    method = hidimstat if name == "hidimstat" else partial(ours, name)
+    for k, file in enumerate(sorted(Path(folder).iterdir())):
+        table = np.loadtxt(file, delimiter=",", skiprows=1)
+        for _ in range(1 if k else 2):  # the first call imports, and loads compiled kernels
+            with contextlib.redirect_stdout(io.StringIO()):
+                start = time.process_time()
+                clusters = method(table[:, 1:], table[:, 0])
+                seconds = time.process_time() - start
+        print(seconds, *(",".join(map(str, cluster)) for cluster in clusters))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
