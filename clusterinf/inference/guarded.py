@@ -9,7 +9,7 @@ from clusterinf.arrays import Floats, Ints
 from clusterinf.inference.imitation import FEW_PARTS, MOST_PARTS, imitate
 from clusterinf.inference.partial import Chance, cautious_t, pooled_t
 from clusterinf.inference.pool import Pool
-from clusterinf.lasso.projection import COLLINEAR, add_multiple, extend_basis, gather, inner, project_out
+from clusterinf.lasso.projection import COLLINEAR, ZERO, add_multiple, extend_basis, gather, inner, project_out
 
 NO_RIVAL = -1
 
@@ -59,7 +59,7 @@ def guard_nodes(
     rival_t: Floats = np.empty(0)
     parts: Ints = np.empty(0, np.intp)
     lead, imitated, promising, joint_t, joint_df, known = 0, -1, False, 0.0, 1, False
-    worst, worst_t, worst_df = -2, 0.0, 1
+    worst, worst_t, worst_df, alone = -2, 0.0, 1, (0.0, 1)
 
     for k in range(len(tested)):
         node, rival[k] = tested[k], NO_RIVAL
@@ -71,6 +71,7 @@ def guard_nodes(
                 places, weights = _direction(selected, coef, relation, nodes.component[node])
                 rivals, lead = _correlated(pool, places, weights, start, stop, chance.correlation)
                 rival_t = _sweep(pool, half, test, rivals, nodes.component[node] < 0)
+                alone = cautious_t(test.direction, test.response, len(half.rows) - len(test.basis) - 1, half.groups)
             known, worst, imitated = False, -2, imitated if k and nodes.parent[tested[k - 1]] == node else -1
         if not promising:
             continue
@@ -79,14 +80,17 @@ def guard_nodes(
         for r in range(len(rivals)):
             if rival_t[r] < least and (pool.stop[rivals[r]] <= start or pool.start[rivals[r]] >= stop):
                 strongest, least = r, rival_t[r]
+        if least <= hopeless[k]:
+            rival[k] = rivals[strongest]
+            continue
         if strongest != worst:
-            worst, (worst_t, worst_df) = strongest, _given(test, half, np.empty((0, len(half.rows))))
+            worst, (worst_t, worst_df) = strongest, alone
             if strongest >= 0:
-                rivalled = _given(test, half, gather(pool.values, rivals[strongest : strongest + 1], half.rows))
-                worst_t, worst_df = rivalled if rivalled[0] < worst_t else (worst_t, worst_df)
+                rivalled = _given(test, half.groups, gather(pool.values, rivals[strongest : strongest + 1], half.rows))
+                worst_t, worst_df = rivalled if rivalled[0] < worst_t else alone
         t[k], df[k], rival[k] = worst_t, worst_df, rivals[worst] if worst >= 0 else NO_RIVAL
 
-        if t[k] > hopeless[k]:
+        if t[k] > hopeless[k] and nodes.parent[node] >= 0 and nodes.feature[nodes.parent[node]] >= 0:
             rest_t, rest_df, ancestor = _given_ancestors(pool, nodes, half, test, node)
             if rest_t < t[k]:
                 t[k], df[k], rival[k] = rest_t, rest_df, ancestor
@@ -104,7 +108,7 @@ def guard_nodes(
                 outside, imitated, known = _variables_outside(pool, start, stop), lead, False
                 parts = imitate(pool.correlations, lead, outside, chance.cost, MOST_PARTS)[0]
             if not known:
-                known, (joint_t, joint_df) = True, _given(test, half, gather(pool.values, parts, half.rows))
+                known, (joint_t, joint_df) = True, _given(test, half.groups, gather(pool.values, parts, half.rows))
             if len(parts) and joint_t < t[k]:
                 t[k], df[k], rival[k] = joint_t, joint_df, parts[0]
     return t, df, rival
@@ -114,12 +118,12 @@ def guard_nodes(
 def prepare_half(values: Floats, selected: Ints, rows: Ints, groups: Ints, adjusters: Floats, response: Floats) -> Half:
     """Models are compared in the few dimensions of the span, however many the rows."""
     k, q = len(adjusters), len(selected)
-    vectors, span, rank = np.empty((k + q + 1, len(rows))), np.empty((k + q + 1, len(rows))), 0
+    vectors, span, rank = np.empty((k + q + 1, len(rows))), np.empty((k + q + 1, len(rows))), ZERO
     for v in range(k + q + 1):
         source = adjusters[v] if v < k else values[selected[v - k]] if v < k + q else response
         for i in range(len(rows)):
             vectors[v, i] = source[rows[i]]
-        rank = extend_basis(span, rank, vectors[v])
+        rank = extend_basis(span, rank, vectors, v)
     lengths = np.zeros(len(values))
     return Half(rows, groups, span[:rank], np.dot(vectors, span[:rank].T), np.empty((len(values), rank)), lengths)
 
@@ -166,10 +170,10 @@ def _adjust(pool: Pool, half: Half, relation: Ints, coef: Floats, component: int
     """Adjust for the covariates and the selected features apart from the node, unless the test is hopeless."""
     count, width = half.coordinates.shape
     first = count - len(coef) - 1
-    basis, rank, direction = np.empty((count, width)), 0, np.zeros(width)
+    basis, rank, direction = np.empty((count, width)), ZERO, np.zeros(width)
     for v in range(count - 1):
         if v < first or relation[v - first] == APART:
-            rank = extend_basis(basis, rank, half.coordinates[v])
+            rank = extend_basis(basis, rank, half.coordinates, v)
         elif relation[v - first] == INSIDE:
             add_multiple(direction, coef[v - first], half.coordinates[v])
     response, length = half.coordinates[-1].copy(), inner(direction, direction)
@@ -259,28 +263,31 @@ def _given_ancestors(pool: Pool, nodes: Nodes, half: Half, test: Test, node: int
             pair[0], pair[1], tried = nodes.feature[above], nodes.feature[node], others
             rest = gather(pool.values, pair, half.rows)
             add_multiple(rest[0], -nodes.spread[node] / nodes.spread[above], rest[1])
-            t, df = _given(test, half, rest[:1])
+            t, df = _given(test, half.groups, rest[:1])
             least = (t, df, pair[0]) if t < least[0] else least
         above = higher
     return least
 
 
 @njit(cache=True, nogil=True)
-def _given(test: Test, half: Half, rivals: Floats) -> tuple[float, int]:
+def _given(test: Test, groups: Ints, rivals: Floats) -> tuple[float, int]:
     """The test with `rivals`, which it overwrites, added to the model together."""
-    basis, rank = np.empty((len(rivals) + 1, len(half.rows))), 0
-    explained = np.dot(np.dot(rivals, test.basis.T), test.basis)
+    basis, rank = np.empty(rivals.shape), ZERO
+    explained = np.dot(np.dot(rivals, test.basis.T), test.basis) if len(rivals) > FEW_PARTS else basis
     for r in range(len(rivals)):
         rival, length = rivals[r], inner(rivals[r], rivals[r])
-        add_multiple(rival, -1.0, explained[r])
+        if len(rivals) > FEW_PARTS:  # a call to BLAS pays only for many
+            add_multiple(rival, -1.0, explained[r])
+        else:
+            project_out(rival, test.basis, len(test.basis))
         if inner(rival, rival) > COLLINEAR * length:
-            rank = extend_basis(basis, rank, rival)
+            rank = extend_basis(basis, rank, rivals, r)
     x, y = test.direction.copy(), test.response.copy()
     project_out(x, basis, rank)
     project_out(y, basis, rank)
     if inner(x, x) <= COLLINEAR * inner(test.direction, test.direction):
         return 0.0, 1
-    return cautious_t(x, y, len(x) - len(test.basis) - rank - 1, half.groups)
+    return cautious_t(x, y, len(x) - len(test.basis) - rank - 1, groups)
 
 
 @njit(cache=True, nogil=True)

@@ -92,7 +92,8 @@ def _select_and_test(splitting: Splitting, halves: Mask) -> list[SplitTests]:
         half = prepare_half(pool.values, selected, rows, groups, scores.adjusters, scores.residual)
         hopeless = -ndtri(np.minimum(shares / sides, 0.5))
         t, df, rivals = guard_nodes(pool, nodes, half, tested, selected, coef, hopeless, chance)
-        pvalues = np.where(t > hopeless, sides * stdtr(np.maximum(df, 1), -t) / shares, 1)
+        pvalues, hopeful = np.ones(len(t)), t > hopeless
+        pvalues[hopeful] = sides * stdtr(np.maximum(df[hopeful], 1), -t[hopeful]) / shares[hopeful]
         outcomes.append(
             SplitTests(splitting.feature_nodes[chosen], tested, np.minimum(pvalues, 1), node_of_place[rivals])
         )

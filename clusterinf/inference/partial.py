@@ -6,7 +6,7 @@ import numpy as np
 from numba import njit
 
 from clusterinf.arrays import Floats, Ints
-from clusterinf.lasso.projection import COLLINEAR, extend_basis, inner, project_out
+from clusterinf.lasso.projection import COLLINEAR, ZERO, extend_basis, inner, project_out
 
 # The sandwich variance must pass its Gaussian expectation by this many multiples of 1 / sqrt(n) to take over.
 SANDWICH_ALLOWANCE = 1.0
@@ -77,9 +77,9 @@ def _variance_ratio(x: Floats, y: Floats) -> float:
 @njit(cache=True, nogil=True)
 def residuals(columns: Floats, x: Floats, y: Floats) -> tuple[Floats, Floats, int]:
     """What the rows of `columns` leave of x and y, and the degrees of freedom for a test of x."""
-    basis, rank = np.empty(columns.shape), 0
-    for column in columns:
-        rank = extend_basis(basis, rank, column)
+    basis, rank = np.empty(columns.shape), ZERO
+    for column in range(len(columns)):
+        rank = extend_basis(basis, rank, columns, column)
     rest_x, rest_y = x.copy(), y.copy()
     project_out(rest_x, basis, rank)
     project_out(rest_y, basis, rank)

@@ -32,7 +32,9 @@ class Pool(NamedTuple):
         return self.including(features, np.argpartition(-np.abs(features.products(targets)), each, axis=1)[:, :each])
 
     def including(self, features: Features, wanted: Ints) -> "Pool":
-        fresh = np.setdiff1d(wanted, self.features)
+        missing = np.zeros(len(features) + 1, bool)  # the last entry is for -1
+        missing[wanted], missing[self.features] = True, False
+        fresh = np.flatnonzero(missing)
         if not len(fresh):
             return self
         return self.joined(fresh, features.values(fresh), features.start[fresh], features.stop[fresh])

@@ -79,7 +79,7 @@ class Neighbourhood:
 
     def admit(self, rival: Rival) -> int:
         """Remove the rival by taking into the cluster the member that also removes most other rivals."""
-        among = np.flatnonzero(np.isin(self.places, rival.places))
+        among = np.flatnonzero((self.places == rival.places[:, None]).any(axis=0))
         doubts = np.minimum(ndtr(-self.pairs[among] * np.sqrt(len(self.x))), DOUBT).sum(axis=1)
         long = len(rival.places) > FEW_PARTS and not rival.averaged
         self.long_imitations += long

@@ -4,7 +4,7 @@ import numpy as np
 from numba import njit
 
 from clusterinf.arrays import Floats, Ints
-from clusterinf.lasso.projection import add_multiple, extend_basis, gather, inner, project_out
+from clusterinf.lasso.projection import ZERO, add_multiple, extend_basis, gather, inner, project_out
 
 # The path ends here, as a share of its first penalty: beyond it only rounding error is left to fit.
 LAST_PENALTY = 1e-7
@@ -21,9 +21,10 @@ def lasso_until(
     for the objective RSS / 2 + penalty * sum(|coefficient| / scale).
     """
     X = gather(values, candidates, rows)
-    basis, fixed = np.empty((len(adjusters) + q + 1, len(rows))), 0
-    for adjuster in gather(adjusters, np.arange(len(adjusters)), rows):
-        fixed = extend_basis(basis, fixed, adjuster)
+    basis, fixed = np.empty((len(adjusters) + q + 1, len(rows))), ZERO
+    unpenalised = gather(adjusters, np.arange(len(adjusters)), rows)
+    for a in range(len(adjusters)):
+        fixed = extend_basis(basis, fixed, unpenalised, a)
     residual = np.empty(len(rows))
     for i in range(len(rows)):
         residual[i] = response[rows[i]]
@@ -36,9 +37,9 @@ def lasso_until(
         scores[j] *= scales[j]
         penalty = max(penalty, abs(scores[j]))
     floor = LAST_PENALTY * max(penalty, LAST_PENALTY * size * 100)
-    active, coef, k = np.empty(q + 1, np.intp), np.zeros(q + 1), 0
+    active, coef, k = np.empty(q + 1, np.intp), np.zeros(q + 1), ZERO
     # The active features are factor @ basis[fixed:], with `factor` lower triangular.
-    factor, dropped = np.zeros((q + 1, q + 1)), -1
+    factor, dropped = np.zeros((q + 1, q + 1)), ZERO - 1
 
     for _ in range(STEPS_PER_FEATURE * (q + 1)):
         if penalty <= floor:
@@ -61,12 +62,12 @@ def lasso_until(
             eligible[dropped] = scales[dropped]
             for a in range(leaving, k):
                 active[a], coef[a] = active[a + 1], coef[a + 1]
-                _factorise(X[active[a]], a, basis, fixed, factor)
+                _factorise(X, active[a], a, basis, fixed, factor)
         elif entering < 0:
             break
         else:
             eligible[entering] = 0
-            if _factorise(X[entering], k, basis, fixed, factor):
+            if _factorise(X, entering, k, basis, fixed, factor):
                 if k == q:
                     break
                 active[k], coef[k] = entering, 0.0
@@ -75,12 +76,12 @@ def lasso_until(
 
 
 @njit(cache=True, nogil=True)
-def _factorise(feature: Floats, place: int, basis: Floats, fixed: int, factor: Floats) -> bool:
+def _factorise(X: Floats, feature: int, place: int, basis: Floats, fixed: int, factor: Floats) -> bool:
     """Make `feature` the active one at `place`, unless those before it already span it."""
-    if extend_basis(basis, fixed + place, feature) == fixed + place:
+    if extend_basis(basis, fixed + place, X, feature) == fixed + place:
         return False
     for b in range(place + 1):
-        factor[place, b] = inner(feature, basis[fixed + b])
+        factor[place, b] = inner(X[feature], basis[fixed + b])
     return True
 
 

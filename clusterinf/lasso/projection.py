@@ -7,6 +7,7 @@ from clusterinf.arrays import Floats, Ints
 
 # A vector that keeps less than this share of its squared length lies in the span.
 COLLINEAR = 1e-9
+ZERO = np.intp(0)  # a literal 0 would make numba compile a second version of each kernel that gets it
 
 
 @njit(cache=True, nogil=True, fastmath=True)
@@ -44,17 +45,25 @@ def project_out(vector: Floats, basis: Floats, rank: int) -> None:
             vector[i] -= along * basis[b, i]
 
 
-@njit(cache=True, nogil=True)
-def extend_basis(basis: Floats, rank: int, vector: Floats) -> int:
-    """Add what is new in `vector` to the first `rank` orthonormal rows of `basis`; return the new rank."""
-    fresh = basis[rank]
-    for i in range(len(vector)):
-        fresh[i] = vector[i]
-    project_out(fresh, basis, rank)
-    length = inner(fresh, fresh)
-    if length <= COLLINEAR * (inner(vector, vector) + COLLINEAR):
+@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+def extend_basis(basis: Floats, rank: int, vectors: Floats, which: int) -> int:
+    """Add what is new in `vectors[which]` to the first `rank` orthonormal rows of `basis`; return the new rank."""
+    n, before, length = vectors.shape[1], COLLINEAR, 0.0
+    for i in range(n):
+        basis[rank, i] = vectors[which, i]
+        before += vectors[which, i] ** 2
+    for b in range(rank):
+        along = 0.0
+        for i in range(n):
+            along += basis[rank, i] * basis[b, i]
+        fresh, old = basis[rank], basis[b]
+        for i in range(n):
+            fresh[i] -= along * old[i]
+    for i in range(n):
+        length += basis[rank, i] ** 2
+    if length <= COLLINEAR * before:
         return rank
     scale = 1 / np.sqrt(length)
-    for i in range(len(fresh)):
-        fresh[i] *= scale
+    for i in range(n):
+        basis[rank, i] *= scale
     return rank + 1

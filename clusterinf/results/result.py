@@ -184,8 +184,9 @@ class Result(ABC):
 
     @cached_property
     def _misses(self) -> pd.DataFrame:
-        misses = [] if self.reported else self._nearest_misses()
-        return describe(misses, self.statistics, self.design.predictors, self.tree)
+        if self.reported:
+            return self._table.iloc[:0]
+        return describe(self._nearest_misses(), self.statistics, self.design.predictors, self.tree)
 
     @cached_property
     def _components(self) -> pd.DataFrame:
