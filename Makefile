@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 WITH_R := PATH="$(CURDIR)/.renv/bin:$$PATH"
 
-.PHONY: demo test lint r-env
+.PHONY: demo test lint docs r-env
 
 demo: .venv/product
 	$(BIN)/clusterinf demo
@@ -15,6 +15,12 @@ lint: .venv/tools
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache --no-logo
+
+# The site, in site/, with every vignette executed.
+docs: r-env
+	$(WITH_R) python -m pip install --quiet --editable '.[docs]'
+	$(WITH_R) python -m mkdocs build
 
 # R, Python and both packages in .renv. To use it: export PATH="$PWD/.renv/bin:$PATH"
 r-env: .renv/r-package

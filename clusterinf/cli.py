@@ -185,7 +185,7 @@ def _run(
 ) -> Any:
     from clusterinf.files.output import reserve_folder, write_files
 
-    files = output_files()
+    files = {} if out is None else output_files()
     with ExitStack() as stack:
         if out is not None:
             stack.enter_context(reserve_folder(out, list(files), inputs, overwrite))

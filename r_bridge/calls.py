@@ -1,7 +1,6 @@
 """What the R package calls through reticulate. R/transport.R is the other end of `pack` and `unpack`."""
 
 import inspect
-import pickle
 import re
 import warnings
 from collections.abc import Callable, Collection
@@ -9,10 +8,9 @@ from difflib import get_close_matches
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 import clusterinf
-from clusterinf.errors import InputError, listed
+from clusterinf.errors import InputError
 from r_bridge.arguments import read_arguments
 from r_bridge.objects import STORAGE, RObject
 from r_bridge.results import write_any
@@ -77,7 +75,9 @@ def pack(value: RObject) -> dict[str, Any]:
 
 def _run(name: str, given: dict[str, RObject], response_name: str) -> Any:
     if name == "predict":
-        return _predict(pickle.loads(given.pop("estimator").values), **read_arguments(given))
+        from r_bridge.predictions import predict  # it imports scikit-learn
+
+        return predict(**read_arguments(given))
     function = getattr(clusterinf, name)
     accepted = _parameters(function)
     for_fit = _parameters(function.fit)[1:] if hasattr(function, "fit") else []
@@ -91,32 +91,6 @@ def _run(name: str, given: dict[str, RObject], response_name: str) -> Any:
         return function(**arguments)
     data = {key: arguments.pop(key) for key in for_fit if key in arguments}
     return function(**arguments).fit(**data)
-
-
-def _predict(model: Any, X: pd.DataFrame, type: str, covariates: Any = None, offset: Any = None) -> Any:
-    names = getattr(model, "feature_names_in_", None)
-    if names is not None and not isinstance(X.columns, pd.RangeIndex):
-        if len(absent := pd.Index(names).difference(X.columns)):
-            raise InputError(f"newdata lacks the variable(s) {listed(absent)}.")
-        X = X[names]
-    elif names is not None and len(names) == X.shape[1]:
-        X = X.set_axis(names, axis=1)
-    elif names is None and not isinstance(X.columns, pd.RangeIndex):
-        X = X.set_axis(pd.RangeIndex(1, X.shape[1] + 1), axis=1)
-    binomial = model.family_ == "binomial"
-    if type == "class" and not binomial:
-        raise InputError(f'type="class" needs a binomial fit, but this one is {model.family_}.')
-    if type == "link":
-        values = model.linear_predictor(X, covariates, offset)
-    elif type == "response" and binomial:
-        values = model.predict_proba(X, covariates, offset)[:, 1]
-    else:
-        values = model.predict(X, covariates, offset)
-    return pd.Series(_as_factor_if_text(values, model) if type == "class" else values, X.index)
-
-
-def _as_factor_if_text(classes: Any, model: Any) -> Any:
-    return pd.Categorical(classes, model.classes_) if model.classes_.dtype.kind in "OU" else classes
 
 
 def _parameters(function: Callable[..., Any]) -> list[str]:

@@ -1,6 +1,5 @@
 """Results become plain R lists of data frames, vectors and text, which need no Python to be read."""
 
-import pickle
 from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
@@ -102,6 +101,8 @@ def _estimates(fit: Any) -> pd.DataFrame:
 
 
 def _write_lasso(model: Any) -> RObject:
+    from r_bridge.predictions import describe_model  # it imports scikit-learn
+
     names, path, curve = pd.Index(model.coef_names_), model.path_, model.cv_curve_
     shift = int(names.equals(pd.RangeIndex(len(names))))
     names = names + shift if shift else names
@@ -125,6 +126,6 @@ def _write_lasso(model: Any) -> RObject:
         "cv": curve and pd.DataFrame({"alpha": curve.alphas, "mean": curve.mean, "std_error": curve.standard_error}),
         "tree": model.tree_ and write_hclust(model.tree_),
         "notes": write_text(model.notes_),
-        "estimator": pickle.dumps(model),  # bytes survive saveRDS, where a pointer into Python would not
+        "model": describe_model(model),
     }
     return write(fields).with_class("clusterinf_lasso", "clusterinf")

@@ -3,9 +3,10 @@ import itertools
 import numpy as np
 import pytest
 from scipy.cluster.hierarchy import linkage
+from statsmodels.stats.multitest import multipletests
 
 from clusterinf import InputError, Tree, hierarchical_test
-from clusterinf.inference.hierarchical import adjust_fdr, adjust_fwer, complete_forest, leaves_below
+from clusterinf.inference.hierarchical import adjust_fdr, adjust_fwer, adjust_holm, complete_forest, leaves_below
 from tests.test_pcr import blocks
 from tests.test_regression import FAMILIES
 
@@ -62,3 +63,9 @@ def test_duplicates_in_a_tree_are_reported_together():
     assert hierarchical_test(X, 3 * X.x3 + noise, tree).clusters == [["x3", "twin"]]
     with pytest.raises(InputError, match="cluster_significance"):
         hierarchical_test(X[:9], noise[:9], tree)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_holm_equals_statsmodels(seed):
+    pvalues = np.random.default_rng(seed).random(12).round(1) ** 4
+    np.testing.assert_allclose(adjust_holm(pvalues), multipletests(pvalues, method="holm")[1])

@@ -16,8 +16,9 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from clusterinf.arrays import Floats, Mask
-from clusterinf.errors import InputError, check_between, check_choice, listed
-from clusterinf.estimators.data import Coding, aligned, as_matrix, per_row, weighted_design
+from clusterinf.errors import InputError, check_between, check_choice
+from clusterinf.estimators.data import aligned, as_matrix, per_row, weighted_design
+from clusterinf.estimators.prediction import Coding, Layout, Predictor
 from clusterinf.families import FAMILIES, fit_unpenalised
 from clusterinf.inputs.design import MIN_ROWS, Design
 from clusterinf.lasso.cross_validation import cross_validate, make_folds
@@ -77,8 +78,8 @@ class ClusterLasso(SelectorMixin, BaseEstimator, ABC):
 
         self.tree_, self.path_, self.cv_curve_ = tree, path or final, curve
         self._keep_fit(design, final)
-        self._keep_coding(design, X, covariates, offset)
-        self.support_ = np.isin(np.arange(X.shape[1]), self._coding.source[_selected_columns(design, final)])
+        self._layout = _learn_layout(design, X, covariates, offset)
+        self.support_ = np.isin(np.arange(X.shape[1]), self._layout.coding.source[_selected_columns(design, final)])
         return self
 
     def path(
@@ -100,22 +101,20 @@ class ClusterLasso(SelectorMixin, BaseEstimator, ABC):
         return fit_path(design, problem, alphas, max_active=max_active, tol=self.tol, max_iter=self.max_iter, **grid)
 
     def linear_predictor(self, X: Any, covariates: Any = None, offset: Any = None) -> Floats:
-        check_is_fitted(self)
-        X, impute = as_matrix(X), self.missing == "impute"
+        predictor, X = self.predictor(), as_matrix(X)
         self._validate(X, reset=False)
-        eta = self.intercept_ + self._coding.times(X, self.coef_, impute)
-        if (covariates is None) != (self._covariate_labels is None):
-            raise InputError(f"The fit had {'' if covariates is None else 'no '}covariates, so new rows must too.")
-        if offset is None and self._had_offset:
-            raise InputError("The fit had an offset, so new rows must too. Zeros give the rate for a unit of exposure.")
-        if covariates is not None:
-            eta += self._covariate_coding.times(self._same_covariates(X, covariates), self.covariate_coef_, impute)
-        return eta if offset is None else eta + per_row(X, offset, "offset")
+        return predictor.linear(X, covariates, offset)
+
+    def predictor(self) -> Predictor:
+        """The part of the fit that predicts."""
+        check_is_fitted(self)
+        impute = self.missing == "impute"
+        return Predictor(self._layout, self.family_, self.intercept_, self.coef_, self.covariate_coef_, impute)
 
     def predict(self, X: Any, covariates: Any = None, offset: Any = None) -> Any:
         """The mean response; the likelier class for a binomial one; the relative risk for survival."""
         eta = self.linear_predictor(X, covariates, offset)
-        return self.classes_[(eta > 0).astype(int)] if _is_binomial(self) else self._mean(eta)
+        return self.classes_[(eta > 0).astype(int)] if _is_binomial(self) else self.predictor().mean(eta)
 
     @available_if(_is_binomial)
     def decision_function(self, X: Any, covariates: Any = None, offset: Any = None) -> Floats:
@@ -125,13 +124,13 @@ class ClusterLasso(SelectorMixin, BaseEstimator, ABC):
     @available_if(_is_binomial)
     def predict_proba(self, X: Any, covariates: Any = None, offset: Any = None) -> Floats:
         eta = self.linear_predictor(X, covariates, offset)
-        return np.column_stack([self._mean(-eta), self._mean(eta)])
+        return np.column_stack([self.predictor().mean(-eta), self.predictor().mean(eta)])
 
     def score(self, X: Any, y: Any, sample_weight: Any = None, covariates: Any = None, offset: Any = None) -> float:
         """Accuracy for a binomial response. Otherwise the share of the deviance explained, which generalises R²."""
         eta, X = self.linear_predictor(X, covariates, offset), as_matrix(X)
         weights = np.ones(len(eta)) if sample_weight is None else per_row(X, sample_weight, "sample_weight")
-        response = aligned(X, y, "y", self._row_label)
+        response = aligned(X, y, "y", self._layout.row_label)
         known = response.notna().all(axis=1).to_numpy()
         response, weights, eta = response[known], weights[known], eta[known]
         if _is_binomial(self):
@@ -217,29 +216,18 @@ class ClusterLasso(SelectorMixin, BaseEstimator, ABC):
         if design.response.classes is not None:
             self.classes_ = np.array(design.response.classes)
 
-    def _keep_coding(self, design: Design, X: Any, covariates: Any, offset: Any) -> None:
-        x = design.predictors
-        labels = X.columns if isinstance(X, pd.DataFrame) else x.columns.labels
-        self._row_label = next(iter(labels[~labels.isin(x.columns.labels)]), None)
-        self._coding = Coding.learn("X", X, labels, x.columns.names, x.mean)
-        self._had_offset, self._covariate_labels = offset is not None, None
-        if covariates is not None:
-            frame = aligned(X, covariates, "covariates", self._row_label).iloc[design.rows]
-            self._covariate_labels, coded = frame.columns, design.covariates
-            named = frame.columns.map(lambda name: name if isinstance(name, str) else f"covariate {name}")
-            self._covariate_coding = Coding.learn("covariates", frame, named, coded.columns, coded.mean().to_numpy())
 
-    def _same_covariates(self, X: Any, covariates: Any) -> pd.DataFrame:
-        frame, wanted = aligned(X, covariates, "covariates", self._row_label), pd.Index(self._covariate_labels)
-        if frame.columns.is_unique and wanted.isin(frame.columns).all() and isinstance(covariates, pd.DataFrame):
-            return frame[wanted]
-        unnamed = isinstance(frame.columns, pd.RangeIndex) or isinstance(wanted, pd.RangeIndex)
-        if frame.shape[1] != len(wanted) or not (unnamed or frame.columns.equals(wanted)):
-            raise InputError(f"The fit had the covariates {listed(wanted)}, not {listed(frame.columns)}.")
-        return frame
-
-    def _mean(self, eta: Floats) -> Floats:
-        return FAMILIES[self.family_](*np.empty((3, 0))).mean(eta)
+def _learn_layout(design: Design, X: Any, covariates: Any, offset: Any) -> Layout:
+    x, covariate_coding, covariate_labels = design.predictors, None, None
+    labels = X.columns if isinstance(X, pd.DataFrame) else x.columns.labels
+    row_label = next(iter(labels[~labels.isin(x.columns.labels)]), None)
+    if covariates is not None:
+        frame = aligned(X, covariates, "covariates", row_label).iloc[design.rows]
+        covariate_labels, coded = frame.columns, design.covariates
+        named = frame.columns.map(lambda name: name if isinstance(name, str) else f"covariate {name}")
+        covariate_coding = Coding.learn("covariates", frame, named, coded.columns, coded.mean().to_numpy())
+    coding = Coding.learn("X", X, labels, x.columns.names, x.mean)
+    return Layout(coding, covariate_coding, covariate_labels, row_label, offset is not None)
 
 
 def _selected_columns(design: Design, final: Path) -> Mask:

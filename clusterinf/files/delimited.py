@@ -107,8 +107,9 @@ def _usual_width(rows: list[list[str]]) -> int:
 
 def _delimiter(head: list[str]) -> str:
     """Spaces are common inside cells, so they must do better than any other delimiter in both respects."""
-    best = max(DELIMITERS, key=lambda delimiter: _aptness(head, delimiter))
-    (numbers, lines), (spaced_numbers, spaced_lines) = _aptness(head, best), _aptness(head, " ")
+    aptness = {delimiter: _aptness(head, delimiter) for delimiter in DELIMITERS}
+    best = max(aptness, key=aptness.__getitem__)
+    (numbers, lines), (spaced_numbers, spaced_lines) = aptness[best], _aptness(head, " ")
     return " " if spaced_numbers >= numbers and spaced_lines > lines else best
 
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import false_discovery_control
 
 from clusterinf.arrays import Floats, Ints, Mask
 from clusterinf.errors import InputError
@@ -82,10 +81,18 @@ def adjust_fwer(p: Floats, parent: Ints, shaffer: bool = True) -> Floats:
     return _descend(p / share, parent)
 
 
+def adjust_holm(p: Floats) -> Floats:
+    """Holm (1979). statsmodels' version collects garbage on each call, which takes longer than the tests."""
+    order = np.argsort(p)
+    return np.minimum(np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1)), 1)[np.argsort(order)]
+
+
 def adjust_fdr(p: Floats, parent: Ints) -> Floats:
     """Yekutieli (2008): Benjamini-Hochberg among the children of each significant node, at a level that bounds the
     false discovery rate of the smallest significant nodes if the p-values are independent.
     """
+    from scipy.stats import false_discovery_control  # slow to import
+
     among_siblings, depth = np.empty(len(p)), np.zeros(len(p) + 1)
     for node in np.unique(parent):
         children = parent == node

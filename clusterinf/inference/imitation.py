@@ -4,9 +4,10 @@ import numpy as np
 from numba import njit
 
 from clusterinf.arrays import Floats, Ints
+from clusterinf.lasso.projection import ZERO
 
 FEW_PARTS = 7  # an imitation with more is long
-MOST_PARTS = np.intp(50)
+MOST_PARTS = ZERO + 50
 # A step must earn this share of its cost: the first parts of a long total each explain little.
 PATIENCE = 0.6
 LONG_PATIENCE = 0.45  # a long path picks wrong parts on the way, and needs more steps to hold all the right ones

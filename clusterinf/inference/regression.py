@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import minimize
 
 from clusterinf.arrays import Floats, Ints, Mask
 from clusterinf.families import Family, fit_unpenalised
@@ -106,6 +105,8 @@ def _finite_estimate(family: Family, exog: Floats) -> tuple[Floats, bool]:
     def objective(coef: Floats) -> tuple[float, Floats]:
         eta, pull = basis @ coef, precision @ coef
         return family.loss(eta) + coef @ pull / 2, pull - family.derivatives(eta)[0] @ basis
+
+    from scipy.optimize import minimize  # slow to import, and seldom needed
 
     while True:
         coef = minimize(objective, np.zeros(len(triangle)), jac=True, method="BFGS").x

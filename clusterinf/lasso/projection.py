@@ -1,5 +1,7 @@
 """Compiled Gram-Schmidt steps on vectors stored in rows."""
 
+from typing import cast
+
 import numpy as np
 from numba import njit
 
@@ -7,7 +9,8 @@ from clusterinf.arrays import Floats, Ints
 
 # A vector that keeps less than this share of its squared length lies in the span.
 COLLINEAR = 1e-9
-ZERO = np.intp(0)  # a literal 0 would make numba compile a second version of each kernel that gets it
+# A literal 0 would make numba compile a second version of each kernel that gets it.
+ZERO = cast(int, np.intp(0))
 
 
 @njit(cache=True, nogil=True, fastmath=True)

@@ -9,7 +9,7 @@ import pandas as pd
 from clusterinf.arrays import Ints
 from clusterinf.errors import InputError, check_between, check_choice, check_count
 from clusterinf.inference.component_regression import check_room, component_tests, forest_tests
-from clusterinf.inference.hierarchical import adjust_fdr, adjust_fwer, complete_forest
+from clusterinf.inference.hierarchical import adjust_fdr, adjust_fwer, adjust_holm, complete_forest
 from clusterinf.inference.partial_tests import Outcome, choose_test, needs_sandwich
 from clusterinf.inference.regression import fit_regression
 from clusterinf.inputs.design import Design, prepare
@@ -45,8 +45,6 @@ def pcr_test(
     `test` is "F" or "score": by default F where it is exact, and score elsewhere. `robust` asks for a sandwich
     variance, which counts and `groups` always get. Intervals have the level 1 - `alpha`, one at a time.
     """
-    from statsmodels.stats.multitest import multipletests
-
     alpha, n_components = check_between("alpha", alpha, 0, 1), check_count("n_components", n_components)
     design = prepare(
         X, y, family, covariates=covariates, groups=groups, studies=studies, offset=offset, missing=missing
@@ -70,7 +68,7 @@ def pcr_test(
         estimates += rows
 
     table = _test_table(design, list(named.values()), outcomes).set_axis(pd.Index(named, name="cluster"))
-    table["p_adjusted"] = multipletests(table["p_value"], method="holm")[1]
+    table["p_adjusted"] = adjust_holm(table["p_value"].to_numpy())
     notes = design.notes
     if any(fit is not None and fit.separated for fit in fits):
         notes += ("The data separate, so the estimates rest on a weak prior and their intervals are rough.",)

@@ -104,5 +104,5 @@ predict.clusterinf_lasso <- function(object, newdata, type = c("response", "link
       arguments[[role]] <- evaluate_terms(object$recipe[[role]], as.data.frame(newdata), call)
     }
   }
-  call_python("predict", c(arguments, list(estimator = object$estimator, type = match.arg(type))), call)
+  call_python("predict", c(arguments, list(model = object$model, type = match.arg(type))), call)
 }

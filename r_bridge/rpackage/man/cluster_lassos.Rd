@@ -51,8 +51,8 @@ A plain list of class \code{"clusterinf_lasso"}, with \code{coefficients} in the
 \code{clusters}, \code{alpha}, \code{path}, \code{cv} and \code{tree}. The \link[=clusterinf-methods]{usual methods}
 apply.
 
-\code{estimator} holds the pickled Python model, which \code{predict} loads. So a saved fit predicts in a new R process
-with the same version of clusterinf. Unpickling can run code: predict only from files that you trust.
+\code{model} is JSON text with all that \code{predict} needs. So a saved fit predicts in a new R process, also with a
+later release of clusterinf.
 }
 \examples{
 set.seed(1)

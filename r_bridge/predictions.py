@@ -1,0 +1,87 @@
+"""A fitted lasso as JSON text, which survives saveRDS and later releases, and predictions from it."""
+
+import json
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from clusterinf.errors import InputError, listed
+from clusterinf.estimators.prediction import Coding, Layout, Predictor
+
+FORMAT = 1  # users store this text: every later release must still read it
+
+
+def describe_model(model: Any) -> str:
+    predictor = model.predictor()
+    layout = predictor.layout
+    description = {
+        "format": FORMAT,
+        "family": predictor.family,
+        "classes": getattr(model, "classes_", None),
+        "n_columns": model.n_features_in_,
+        "columns": getattr(model, "feature_names_in_", None),
+        "row_label": layout.row_label,
+        "intercept": predictor.intercept,
+        "X": _describe_coding(layout.coding, predictor.coef),
+        "covariate_labels": layout.covariate_labels,
+        "covariates": layout.covariate_coding and _describe_coding(layout.covariate_coding, predictor.covariate_coef),
+        "has_offset": layout.has_offset,
+        "impute": predictor.impute,
+    }
+    return json.dumps(description, default=lambda value: value.tolist() if hasattr(value, "tolist") else str(value))
+
+
+def predict(model: str, X: pd.DataFrame, type: str, covariates: Any = None, offset: Any = None) -> pd.Series:
+    description = json.loads(model)
+    if description["format"] > FORMAT:
+        raise InputError("This fit comes from a later release of clusterinf. Update the package.")
+    predictor, classes = _read_predictor(description), description["classes"]
+    if type == "class" and classes is None:
+        raise InputError(f'type="class" needs a binomial fit, but this one is {predictor.family}.')
+    eta = predictor.linear(_same_columns(X, description["columns"], description["n_columns"]), covariates, offset)
+    if type != "class":
+        return pd.Series(eta if type == "link" else predictor.mean(eta), X.index)
+    predicted = np.array(classes)[(eta > 0).astype(int)]
+    return pd.Series(pd.Categorical(predicted, classes) if isinstance(classes[0], str) else predicted, X.index)
+
+
+def _same_columns(X: pd.DataFrame, names: list[str] | None, count: int) -> pd.DataFrame:
+    if names is not None and not isinstance(X.columns, pd.RangeIndex):
+        if len(absent := pd.Index(names).difference(X.columns)):
+            raise InputError(f"newdata lacks the variable(s) {listed(absent)}.")
+        return X[names]
+    if X.shape[1] != count:
+        raise InputError(f"newdata has {X.shape[1]} column(s), but the fit had {count}.")
+    return X if names is None else X.set_axis(names, axis=1)
+
+
+def _describe_coding(coding: Coding, coef: Any) -> dict[str, Any]:
+    return {
+        "names": coding.names,
+        "source": coding.source,
+        "levels": coding.levels,
+        "means": coding.means,
+        "coef": coef,
+    }
+
+
+def _read_coding(what: str, part: dict[str, Any]) -> Coding:
+    levels = {int(position): names for position, names in part["levels"].items()}
+    return Coding(what, pd.Index(part["names"]), np.array(part["source"], np.intp), levels, np.array(part["means"]))
+
+
+def _read_predictor(description: dict[str, Any]) -> Predictor:
+    x, covariates = description["X"], description["covariates"]
+    labels = description["covariate_labels"]
+    if labels is not None:
+        labels = pd.Index(labels) if any(isinstance(label, str) for label in labels) else pd.RangeIndex(len(labels))
+    layout = Layout(
+        _read_coding("X", x),
+        covariates and _read_coding("covariates", covariates),
+        labels,
+        description["row_label"],
+        description["has_offset"],
+    )
+    coefs = np.array(x["coef"]), np.array(covariates["coef"] if covariates else [])
+    return Predictor(layout, description["family"], description["intercept"], *coefs, description["impute"])
