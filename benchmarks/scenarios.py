@@ -45,6 +45,12 @@ def chain(rng, n, p, rho):
     return rng.standard_normal((n, p)) @ np.linalg.cholesky(rho**lags).T
 
 
+def spectra(rng, n, p):
+    """Mixtures of a few broad peaks, measured with little noise."""
+    peaks = np.exp(-(((np.arange(p) - rng.uniform(0, p, (25, 1))) / rng.uniform(5, 40, (25, 1))) ** 2))
+    return rng.standard_normal((n, 25)) * 0.85 ** np.arange(25) @ peaks + 0.01 * rng.standard_normal((n, p))
+
+
 def rare_genotypes(rng, n, p):
     """Blocks of linked variants with minor allele frequencies from 0.2% to 20%."""
     cutoffs = np.quantile(rng.standard_normal(100_000), 1 - np.exp(rng.uniform(np.log(0.002), np.log(0.2), p)))
@@ -188,6 +194,7 @@ SCENARIOS: dict[str, Callable[[np.random.Generator], Study]] = {
     "weak-blocks": lambda rng: scattered(rng, blocks(rng, 120, 400, 0.85, 8), 8, 1.5),
     "twelve-borderline": lambda rng: scattered(rng, blocks(rng, 250, 300, 0.6, 5), 12, 1.3),
     "chain": lambda rng: scattered(rng, chain(rng, 150, 300, 0.95), 4, 1.5),
+    "spectra": lambda rng: scattered(rng, spectra(rng, 70, 300), 4, 30),
     "two-per-block": lambda rng: crowded(rng, 2, 0.8, 4),
     "opposed-in-block": lambda rng: crowded(rng, 2, 0.8, 4, signs=True),
     "three-per-block": lambda rng: crowded(rng, 3, 0.7, 5),

@@ -61,7 +61,9 @@ class Contest:
         lengths = np.square(self.values).sum(axis=1) - np.square(self.values @ basis).sum(axis=1)
         explained = (self.values @ y) ** 2 / np.where(lengths > COLLINEAR * n, lengths, np.inf) / max(y @ y, COLLINEAR)
         gains = -max(n - k, 1) / 2 * np.log(np.maximum(1 - explained, COLLINEAR))
-        self.doubt, self.gain = float(softmax(gains)[~self.inside].sum()), gains.max()
+        # The other clusters are approximations too, and their misfit grows with the signal. So does the flattening.
+        noise = np.sqrt(max((1 - explained.max()) * (y @ y) / n, COLLINEAR))
+        self.doubt, self.gain = float(softmax(gains * noise)[~self.inside].sum()), gains.max()
         self.best = int(np.where(self.inside, gains, -1).argmax())
         self.rival = None if self.inside.all() else self.contenders[np.where(self.inside, -1, gains).argmax()]
 
