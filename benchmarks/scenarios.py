@@ -51,6 +51,13 @@ def spectra(rng, n, p):
     return rng.standard_normal((n, 25)) * 0.85 ** np.arange(25) @ peaks + 0.01 * rng.standard_normal((n, p))
 
 
+def expression(rng, n, p):
+    """Overlapping pathways of falling strength, and little noise: nearly every pair of genes correlates."""
+    loadings = rng.standard_normal((60, p)) / np.arange(1, 61)[:, None] ** 0.7
+    X = rng.standard_normal((n, 60)) @ loadings
+    return X + 0.35 * rng.standard_normal((n, p))
+
+
 def rare_genotypes(rng, n, p):
     """Blocks of linked variants with minor allele frequencies from 0.2% to 20%."""
     cutoffs = np.quantile(rng.standard_normal(100_000), 1 - np.exp(rng.uniform(np.log(0.002), np.log(0.2), p)))
@@ -195,6 +202,10 @@ SCENARIOS: dict[str, Callable[[np.random.Generator], Study]] = {
     "twelve-borderline": lambda rng: scattered(rng, blocks(rng, 250, 300, 0.6, 5), 12, 1.3),
     "chain": lambda rng: scattered(rng, chain(rng, 150, 300, 0.95), 4, 1.5),
     "spectra": lambda rng: scattered(rng, spectra(rng, 70, 300), 4, 30),
+    "expression": lambda rng: scattered(rng, expression(rng, 70, 600), 2, 3),
+    "expression-6": lambda rng: scattered(rng, expression(rng, 70, 600), 6, 6),
+    "expression-20": lambda rng: scattered(rng, expression(rng, 70, 600), 20, 10),
+    "tall-expression-30": lambda rng: scattered(rng, expression(rng, 200, 600), 30, 6),
     "two-per-block": lambda rng: crowded(rng, 2, 0.8, 4),
     "opposed-in-block": lambda rng: crowded(rng, 2, 0.8, 4, signs=True),
     "three-per-block": lambda rng: crowded(rng, 3, 0.7, 5),

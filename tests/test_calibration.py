@@ -15,6 +15,7 @@ RUNS = 30
         ("blocks", 2.5),
         ("total-of-3", 1.5),
         ("factor-driven", 0),
+        ("expression-20", 0),
         ("rare-variants-null", 0),
         ("uneven-noise-null", 0),
         ("few-cases", 1.5),

@@ -7,15 +7,14 @@ import numpy as np
 from scipy.special import stdtrit
 
 from clusterinf.arrays import Floats, Ints
-from clusterinf.inference.pool import WHOLE_POOL_SIZE, Pool
+from clusterinf.inference.background import Background
+from clusterinf.inference.pool import Pool
 from clusterinf.lasso.projection import COLLINEAR
 from clusterinf.lasso.selection import Scores, select_features
 from clusterinf.trees.features import TIGHT_CORRELATION, Features
 
 ENTRY_LEVEL = 0.05  # a member must pass Bonferroni's rule at this level
 CLUSTER_COST = 3.0  # deviance by which a cluster's mean must beat the best single variable
-DIFFUSE_DIRECTIONS = 5
-VARIABLES_PER_DIRECTION = 50  # a component of only a few variables is not diffuse, and would hide their effects
 DIFFUSE_COST = 7.0  # deviance that a diffuse direction must gain: there are only a few to try
 LOOK_AHEAD = 4  # effects can hide each other, so the search goes on for this many steps without a gain
 IDLE_SHARE = 0.1  # of a member's cost
@@ -36,7 +35,8 @@ class Moves(NamedTuple):
 class Effects(NamedTuple):
     places: Ints
     pool: Pool  # it also holds their neighbours
-    background: Floats  # the diffuse directions in the model
+    background: Background
+    diffuse: Floats  # the diffuse directions in the model
     # For each effect and each place: the deviance lost by swapping that close variable in; infinite for the rest.
     losses: Floats
 
@@ -49,7 +49,8 @@ def find_effects(features: Features, scores: Scores, q: int) -> Effects:
     n, p = len(scores.residual), features.predictors.n_columns
     start = select_features(features, scores, np.ones((1, n), bool), q)[0].features
     pool = Pool.near(features, scores.residual[None]).including(features, start)
-    diffuse = _diffuse_directions(features, scores)
+    background = Background.of(features, scores)
+    diffuse = background.diffuse_directions(n - len(scores.adjusters))
     search = Search(pool, scores, p, diffuse)
     model = search.best(np.flatnonzero(np.isin(pool.features, start)).tolist())
     for _ in range(SCREENINGS if len(pool.features) < len(features) else 0):
@@ -59,24 +60,7 @@ def find_effects(features: Features, scores: Scores, q: int) -> Effects:
         if np.array_equal(model := search.best(previous.tolist()), previous):
             break
     places, used = model[model < len(pool.features)], model[model >= len(pool.features)] - len(pool.features)
-    return Effects(places, pool, diffuse[used], search.swap_losses(model))
-
-
-def _diffuse_directions(features: Features, scores: Scores) -> Floats:
-    """Leading principal components of evenly spaced variables, given the covariates; orthogonal, of mean square 1."""
-    p, (k, n) = features.predictors.n_columns, scores.adjusters.shape
-    count = min(DIFFUSE_DIRECTIONS, p // VARIABLES_PER_DIRECTION, (n - k) // 10)
-    values = features.values(np.arange(0, p, -(-p // WHOLE_POOL_SIZE)))
-    values -= (values @ scores.adjusters.T / n) @ scores.adjusters
-    if not count:
-        return values[:0]
-    # A few rounds of subspace iteration are enough: no test needs the exact components.
-    basis = np.random.default_rng(0).standard_normal((n, 3 * count))
-    for _ in range(4):
-        basis = np.linalg.qr(values.T @ (values @ basis))[0]
-    loadings = values @ basis
-    strengths, rotation = np.linalg.eigh(loadings.T @ loadings)
-    return np.sqrt(n) * (basis @ rotation[:, strengths > COLLINEAR * n][:, -count:]).T
+    return Effects(places, pool, background, diffuse[used], search.swap_losses(model))
 
 
 class Search:

@@ -61,7 +61,7 @@ def _other_effects(effects: Effects, k: int, chance: Chance) -> Others:
         weights[np.arange(len(places)), places] = 1
         return (weights * np.sign(pool.correlations[places]) / weights.sum(axis=1, keepdims=True)) @ pool.values
 
-    return Others(np.concatenate([averages(PLAUSIBLE_LOSS), effects.background]), averages(np.inf))
+    return Others(np.concatenate([averages(PLAUSIBLE_LOSS), effects.diffuse]), averages(np.inf), effects.background)
 
 
 def _grow(witness: Witness, contested: int, settled: float) -> Chain:
@@ -73,7 +73,7 @@ def _grow(witness: Witness, contested: int, settled: float) -> Chain:
         rivals.append(witness.pool.features[rival.places])
         if pvalue <= max(least, settled) or len(places) == LARGEST_CLUSTER:
             break
-        places.append(witness.near.admit(rival))
+        places.append(witness.admit(rival))
     # An effect in a cluster is also in every larger one.
     return Chain(witness.pool.features[places], np.minimum.accumulate(pvalues), rivals, witness.near.sign)
 
