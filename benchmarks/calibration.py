@@ -1,6 +1,6 @@
 """Error rate and power of `cluster_significance` on simulations with a known truth.
 
-python -m benchmarks.calibration [--runs 1000] [--test pcr] [scenario ...]
+python -m benchmarks.calibration [--runs N] [--test pcr] [scenario | FILE.csv,COLUMNS,EFFECTS,SIGNAL_TO_NOISE ...]
 """
 
 import argparse

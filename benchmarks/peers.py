@@ -43,7 +43,7 @@ def run(method, studies):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("names", nargs="*", default=["blocks-null", "blocks", "total-of-3"])
+    parser.add_argument("names", nargs="*", default=["blocks-null", "blocks", "total-of-3", "expression-6"])
     parser.add_argument("--runs", type=int, default=40)
     parser.add_argument("--methods", nargs="+", choices=IN_PYTHON + IN_R, default=IN_PYTHON + IN_R)
     args = parser.parse_args()
@@ -58,7 +58,8 @@ def main():
             seconds, clusters, memory = run(method, studies)
             scores = [scenarios.score(found, study.active) for found, study in zip(clusters, studies, strict=True)]
             cells = [f"{mean:.2f}" if simulated else "" for mean in np.mean(scores, axis=0)]
-            print("", Path(name).name, method, *cells, f"{np.median(seconds):.3g}", memory, "", sep=" | ", flush=True)
+            cells = [Path(name).name, method, *cells, f"{np.median(seconds):.3g}", str(memory)]
+            print(f"| {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,9 +1,11 @@
 """Simulations with a known truth. Most are written to break the error rate."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 SMALL = 20  # a true cluster counts as a find up to this many variables
 
@@ -244,5 +246,17 @@ SCENARIOS: dict[str, Callable[[np.random.Generator], Study]] = {
 }
 
 
+@cache
+def most_variable(file: str, count: int) -> np.ndarray:
+    X = pd.read_csv(file).to_numpy()[:, 1:]
+    return X[:, np.sort(np.argsort(-X.var(axis=0), kind="stable")[:count])]
+
+
 def draw(name: str, seed: int) -> Study:
+    """A scenario, or effects planted on real predictors: FILE.csv,COLUMNS,EFFECTS,SIGNAL_TO_NOISE."""
+    if name not in SCENARIOS:
+        file, columns, k, variance = name.rsplit(",", 3)
+        return scattered(
+            np.random.default_rng([seed, int(k)]), most_variable(file, int(columns)), int(k), float(variance)
+        )
     return SCENARIOS[name](np.random.default_rng([seed, *name.encode()]))

@@ -104,8 +104,8 @@ def _significance(result: SignificanceResult) -> list[str]:
     narrowing = (
         "Then, on all observations, a cluster was grown around each effect of a stepwise model until the rival models "
         "that avoided it (of single variables, pairs, and larger sets that predict the effect's variable) were "
-        f"rejected at a weighted Bonferroni level. Whole nodes of the tree were tested at {result.splits_share:.0%} of "
-        "the overall level."
+        "rejected at a weighted Bonferroni level, with a variance that allowed for effects outside the model. "
+        f"Whole nodes of the tree were tested at {result.splits_share:.0%} of the overall level."
     )
     return [
         f"The observations were split at random into {_pairs_of_halves(result)}. On each half, a lasso "
