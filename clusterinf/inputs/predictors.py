@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,11 @@ class Columns:
     @classmethod
     def plain(cls, labels: pd.Index) -> "Columns":
         return cls(labels, labels, np.arange(len(labels)))
+
+    @cached_property
+    def label_list(self) -> list[Any]:
+        """Looking up a few labels in a pandas index is slow, and tables do it thousands of times."""
+        return self.labels.tolist()
 
 
 @dataclass(frozen=True, eq=False)

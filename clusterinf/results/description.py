@@ -37,7 +37,8 @@ def inseparable_units(predictors: Predictors) -> Ints:
 
 
 def variable_names(predictors: Predictors, columns: Ints) -> tuple[Any, ...]:
-    return tuple(predictors.columns.labels[pd.unique(predictors.columns.variable[columns])].tolist())
+    labels = predictors.columns.label_list
+    return tuple(labels[variable] for variable in dict.fromkeys(predictors.columns.variable[columns].tolist()))
 
 
 def describe(

@@ -86,7 +86,8 @@ class MultiLayerResult(Result):
                     "lambda": layer.penalty,
                     "chosen": k == self._choices[half],
                     **self._columns(tests, layer.nodes),
-                }
+                },
+                copy=False,
             )
             for half, each in enumerate(self.passes)
             for k, (layer, tests) in enumerate(zip(each.layers, each.tests, strict=True))
