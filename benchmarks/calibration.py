@@ -1,6 +1,7 @@
 """Error rate and power of `cluster_significance` on simulations with a known truth.
 
-python -m benchmarks.calibration [--runs N] [--test pcr] [scenario | FILE.csv,COLUMNS,EFFECTS,SIGNAL_TO_NOISE ...]
+python -m benchmarks.calibration [--runs N] [--pairs N] [--test pcr]
+    [scenario | FILE.csv,COLUMNS,EFFECTS,SIGNAL_TO_NOISE ...]
 """
 
 import argparse
@@ -44,13 +45,16 @@ def main():
     parser.add_argument("--runs", type=int, default=1000)
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--jobs", type=int, default=-1)
+    parser.add_argument("--pairs", type=int, default=50)
     parser.add_argument("--test", default="directional")
     args = parser.parse_args()
     seeds, failed = range(args.first_seed, args.first_seed + args.runs), False
     print("| Scenario | FWER | FWER of `nodes` | Finds | Resolution |\n| --- | --- | --- | --- | --- |")
     for name in args.names:
         runs = pd.DataFrame(
-            Parallel(args.jobs)(delayed(one_run)(scenarios.draw, name, s, test=args.test) for s in seeds)
+            Parallel(args.jobs)(
+                delayed(one_run)(scenarios.draw, name, s, test=args.test, n_pairs=args.pairs) for s in seeds
+            )
         )
         mean, missed = runs.mean(), exceeds_level(runs.fwer) or exceeds_level(runs.nodes)
         row = f"| {name} | {mean.fwer:.3f} | {mean.nodes:.3f} | {mean.finds:.2f} | {mean.resolution:.2f} |"
