@@ -13,6 +13,7 @@ from clusterinf.trees.features import Features
 
 WORKING_CELLS = 2**17  # a working set of this size stays in the processor's cache
 WORKING_PER_FEATURE = 8
+CHEAP_CHECK = 16  # working sets' worth of features
 OPTIMALITY_SLACK = 1e-8
 
 
@@ -50,6 +51,8 @@ def select_features(
     all_rows = [np.flatnonzero(subsample) for subsample in subsamples]
     scales = np.ones((len(subsamples), len(features))) if scales is None else scales
     size = max(WORKING_CELLS // len(all_rows[0]), WORKING_PER_FEATURE * q)
+    # The response is a poor guide to the weaker features. A small first set pays while another check is cheap.
+    first = size // 4 if len(features) <= CHEAP_CHECK * size else size
     working = np.full((len(subsamples), len(features)), size >= len(features))
     residuals, penalties = np.zeros(subsamples.shape), np.zeros(len(subsamples))
     selections: dict[int, Selection] = {}
@@ -68,8 +71,7 @@ def select_features(
         if not working.all():
             pull = np.abs(features.products(residuals[pending])) * scales[pending] * ~working[pending]
             violated = pull.max(axis=1) > penalties[pending] * (1 + OPTIMALITY_SLACK)
-            # The response itself is a poor guide to the weaker features, so the first set is small.
-            pending, fresh = pending[violated], size // 2 if working.any() else size // 4
+            pending, fresh = pending[violated], size // 2 if working.any() else first
             working[pending[:, None], np.argpartition(-pull[violated], fresh - 1, axis=1)[:, :fresh]] = True
             if not len(pending):
                 break
