@@ -67,5 +67,5 @@ nav:
       - benchmarks/clustering.md
       - benchmarks/toolkit.md
       - benchmarks/reading.md
-      - benchmarks/r.md
+      - benchmarks/interfaces.md
       - benchmarks/papers.md
