@@ -105,12 +105,16 @@ def scale_case(n, p, n_blocks, ordered):
     }
 
 
-def scale(_):
+def in_new_processes(measure, cases):
     """Each case in a new process, whose peak includes Python and X."""
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
-        for case in SCALE_CASES:
+        for case in cases:
             described = dict(zip(("rows", "columns", "blocks", "positions"), case, strict=True))
-            yield described | pool.submit(scale_case, *case).result()
+            yield described | pool.submit(measure, *case).result()
+
+
+def scale(_):
+    return in_new_processes(scale_case, SCALE_CASES)
 
 
 def fidelity(data):

@@ -8,6 +8,8 @@ import os
 import subprocess
 import sys
 
+from benchmarks.peers import ONE_THREAD
+
 SCRIPT = r"""
 library(clusterinf)
 file <- commandArgs(trailingOnly = TRUE)
@@ -39,5 +41,5 @@ for (name in c("cluster_significance", "stability_selection", "multilayer_select
 """
 
 if __name__ == "__main__":
-    env = os.environ | {"RETICULATE_PYTHON": sys.executable, "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    env = os.environ | ONE_THREAD | {"RETICULATE_PYTHON": sys.executable}
     subprocess.run(["Rscript", "-", *sys.argv[1:]], input=SCRIPT, text=True, env=env, check=True)

@@ -9,8 +9,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 from unittest.mock import patch
 
 import numpy as np
@@ -19,7 +17,7 @@ from threadpoolctl import threadpool_limits
 
 import clusterinf as ci
 from benchmarks import scenarios
-from benchmarks.clustering import genotypes
+from benchmarks.clustering import genotypes, in_new_processes
 from clusterinf.procedures import significance
 
 # Rows, columns, blocks, and whether positions are given.
@@ -52,11 +50,7 @@ def one_size(n, p, n_blocks, ordered):
 
 
 def size():
-    """Each case in a new process, whose peak includes Python and X."""
-    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
-        for case in SIZES:
-            described = dict(zip(("rows", "columns", "blocks", "positions"), case, strict=True))
-            yield described | pool.submit(one_size, *case).result()
+    return in_new_processes(one_size, SIZES)
 
 
 def threads():
