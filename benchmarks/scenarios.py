@@ -66,6 +66,15 @@ def rare_genotypes(rng, n, p):
     return sum((blocks(rng, n, p, 0.8, 5) > cutoffs).astype(np.int8) for _ in range(2))
 
 
+def linked_genotypes(rng, n, p):
+    """Mosaics of a few founder haplotypes, so that most variants are near copies or sums of others."""
+    founders = rng.random((12, p)) < rng.uniform(0.1, 0.5, p)
+    stretch = np.cumsum(rng.random((2 * n, p)) < 0.01, axis=1)
+    source = np.take_along_axis(rng.integers(12, size=(2 * n, p + 1)), stretch, axis=1)
+    haplotypes = founders[source, np.arange(p)] ^ (rng.random((2 * n, p)) < 0.005)
+    return haplotypes.reshape(n, 2, p).sum(axis=1)
+
+
 def signal(rng, X, active, variance, signs=True):
     """A linear predictor of the given variance, with equal effects of random sign on the standardised `active`."""
     if not len(active):
@@ -106,6 +115,14 @@ def totals(rng, parts, noise, decay=1.0, strength=1.0, shared=0.0):
     for column, summed in zip((290, 295), active.reshape(2, parts), strict=True):
         X[:, column] = X[:, summed] @ weights + noise * rng.standard_normal(200)
     return study(X, strength * X[:, active] @ np.tile(weights, 2) + rng.standard_normal(200), active)
+
+
+def total_among(rng, X, parts, variance):
+    """One null variable is a noisy total of active ones, in a design where other variables can imitate it too."""
+    X, active = X.astype(float), anywhere(rng, X[:, :-1], parts)
+    total = signal(rng, X, active, 1, signs=False)
+    X[:, -1] = total + 0.3 * rng.standard_normal(len(X))
+    return study(X, np.sqrt(variance) * total + rng.standard_normal(len(X)), active)
 
 
 def factor_driven(rng):
@@ -204,6 +221,8 @@ SCENARIOS: dict[str, Callable[[np.random.Generator], Study]] = {
     "twelve-borderline": lambda rng: scattered(rng, blocks(rng, 250, 300, 0.6, 5), 12, 1.3),
     "chain": lambda rng: scattered(rng, chain(rng, 150, 300, 0.95), 4, 1.5),
     "spectra": lambda rng: scattered(rng, spectra(rng, 70, 300), 4, 30),
+    "spectra-10": lambda rng: scattered(rng, spectra(rng, 70, 300), 10, 100),
+    "linked": lambda rng: scattered(rng, linked_genotypes(rng, 300, 200), 3, 0.6),
     "expression": lambda rng: scattered(rng, expression(rng, 70, 600), 2, 3),
     "expression-6": lambda rng: scattered(rng, expression(rng, 70, 600), 6, 6),
     "expression-20": lambda rng: scattered(rng, expression(rng, 70, 600), 20, 10),
@@ -222,6 +241,8 @@ SCENARIOS: dict[str, Callable[[np.random.Generator], Study]] = {
     "tight-total-of-12": lambda rng: totals(rng, 12, 0.3, shared=0.6),
     "uneven-total": lambda rng: totals(rng, 5, 0.2, decay=0.65),
     "weak-uneven-total": lambda rng: totals(rng, 5, 0.2, decay=0.65, strength=0.5),
+    "linked-total-of-8": lambda rng: total_among(rng, linked_genotypes(rng, 300, 200), 8, 1),
+    "expression-total-of-3": lambda rng: total_among(rng, expression(rng, 70, 600), 3, 5),
     "factors": lambda rng: scattered(rng, with_factors(rng, 100, 400, 3, 0.6), 4, 3),
     "factor-driven": factor_driven,
     "three-factors-driven": factors_driven,
@@ -245,6 +266,12 @@ SCENARIOS: dict[str, Callable[[np.random.Generator], Study]] = {
     },
 }
 
+# Too few rows to recover the parts, so that the total looks like any other variable. The level does not hold.
+BEYOND_THE_ASSUMPTION = {
+    "expression-total-of-6": lambda rng: total_among(rng, expression(rng, 70, 600), 6, 5),
+    "expression-total-of-12": lambda rng: total_among(rng, expression(rng, 70, 600), 12, 5),
+}
+
 
 @cache
 def most_variable(file: str, count: int) -> np.ndarray:
@@ -254,9 +281,9 @@ def most_variable(file: str, count: int) -> np.ndarray:
 
 def draw(name: str, seed: int) -> Study:
     """A scenario, or effects planted on real predictors: FILE.csv,COLUMNS,EFFECTS,SIGNAL_TO_NOISE."""
-    if name not in SCENARIOS:
+    if name not in (named := SCENARIOS | BEYOND_THE_ASSUMPTION):
         file, columns, k, variance = name.rsplit(",", 3)
         return scattered(
             np.random.default_rng([seed, int(k)]), most_variable(file, int(columns)), int(k), float(variance)
         )
-    return SCENARIOS[name](np.random.default_rng([seed, *name.encode()]))
+    return named[name](np.random.default_rng([seed, *name.encode()]))

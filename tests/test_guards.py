@@ -9,10 +9,11 @@ from scipy import stats
 
 from benchmarks.scenarios import blocks
 from clusterinf.inference import multisplit
-from clusterinf.inference.effects import Search, find_effects
+from clusterinf.inference.effects import find_effects
 from clusterinf.inference.imitation import imitate
 from clusterinf.inference.partial import Chance, cautious_t, residuals
 from clusterinf.inference.pool import Pool
+from clusterinf.inference.search import Search
 from clusterinf.inference.splits import complementary_halves
 from clusterinf.inputs.design import prepare
 from clusterinf.lasso.selection import Scores, select_features
@@ -110,7 +111,7 @@ def test_the_search_finds_effects_that_hide_each_other():
     X[:, 1] = X[:, 0] + 0.3 * X[:, 1]
     design = prepare(X, 4 * (X[:, 1] - X[:, 0]) + X[:, 7] + 0.5 * rng.standard_normal(100))
     effects = find_effects(column_features(design.predictors), Scores.of(design), 16)
-    assert effects.pool.features[effects.places].tolist() == [0, 1, 7]
+    assert effects.pool.raw.features[effects.places].tolist() == [0, 1, 7]
 
 
 def test_a_swap_loses_the_deviance_between_the_two_fits():

@@ -1,4 +1,7 @@
-"""Effects that a sparse model leaves out. Among correlated variables they do not look like noise."""
+"""Effects that a sparse model leaves out. Among correlated variables they do not look like white noise.
+
+As in a mixed model, every variable has a small effect of random sign.
+"""
 
 from typing import NamedTuple
 
@@ -6,21 +9,47 @@ import numpy as np
 
 from clusterinf.arrays import Floats, Ints, Mask
 from clusterinf.inference.pool import WHOLE_POOL_SIZE
+from clusterinf.inference.whitening import NO_WHITENING, Spectrum, Whitening
 from clusterinf.lasso.projection import COLLINEAR
 from clusterinf.lasso.selection import Scores
-from clusterinf.trees.features import Features
+from clusterinf.trees.features import TIGHT_CORRELATION, Features
 
 DIFFUSE_DIRECTIONS = 5
 VARIABLES_PER_DIRECTION = 50  # a component of only a few variables is not diffuse, and would hide their effects
-# Hidden effects, as a multiple of the residual variance. They can exceed it, because the search absorbs them.
-HIDDEN_PER_EFFECT = 0.2  # for each other effect found, and each unit of signal over noise
-HIDDEN_PER_EXPOSURE = 2.0  # as far as the residual itself lies along the variables
-MOST_HIDDEN = 3.0  # less with fewer variables than rows, where an effect is harder to miss
-EXPOSURE_ALLOWANCE = 1.25  # unrelated directions vary about this much
+# The variances to try: what hidden effects add along the leading component, over the variance of the noise.
+LEADING_VARIANCES = np.append(0, 2 ** np.arange(-3, 16, 0.5))
+PLAUSIBLE_DEVIANCE = 1.0  # one standard error
+LOCAL_VARIABLES = 16  # for each effect
+
+
+class Hidden(NamedTuple):
+    """The whitening covers the hidden effects, except those on the variables closest to a found one.
+
+    Those may end up in its cluster, where they are no noise. So each test counts the ones that are still outside.
+    """
+
+    whitening: Whitening
+    local: Floats  # whitened, and scaled to an effect of variance 1
+    start: Ints
+
+    def inflation(self, direction: Floats, outside: Mask) -> float:
+        """The standard deviation of the whitened response along `direction`, over its mean in all directions.
+
+        It is the larger of those with and without hidden effects, so that overrating them does no harm.
+        """
+        if self is NOTHING_HIDDEN:
+            return 1.0
+        unit, shrunk = direction / np.linalg.norm(direction), 1 - self.whitening.scales**2
+        with_hidden = 1 + np.square(self.local @ unit) @ outside
+        without = (1 - np.square(self.whitening.directions @ unit) @ shrunk) / (1 - shrunk.sum() / len(unit))
+        return float(np.sqrt(max(with_hidden, without)))
+
+
+NOTHING_HIDDEN = Hidden(NO_WHITENING, np.empty((0, 0)), np.empty(0, np.intp))
 
 
 class Background(NamedTuple):
-    """Evenly spaced variables, given the covariates. They stand for all that could carry such an effect."""
+    """Evenly spaced variables, given the covariates. They stand for all that could carry a hidden effect."""
 
     values: Floats
     start: Ints  # each one's place in the order of the leaves
@@ -28,9 +57,8 @@ class Background(NamedTuple):
     @classmethod
     def of(cls, features: Features, scores: Scores) -> "Background":
         p = features.predictors.n_columns
-        values = features.values(columns := np.arange(0, p, -(-p // WHOLE_POOL_SIZE)))
-        values -= (values @ scores.adjusters.T / len(scores.residual)) @ scores.adjusters
-        return cls(values, features.start[columns])
+        columns = np.arange(0, p, -(-p // WHOLE_POOL_SIZE))
+        return cls(scores.adjusted(features.values(columns)), features.start[columns])
 
     def diffuse_directions(self, free_rows: int) -> Floats:
         """Leading principal components; orthogonal, of mean square 1."""
@@ -42,32 +70,38 @@ class Background(NamedTuple):
         basis = np.random.default_rng(0).standard_normal((n, 3 * count))
         for _ in range(4):
             basis = np.linalg.qr(values.T @ (values @ basis))[0]
-        loadings = values @ basis
-        strengths, rotation = np.linalg.eigh(loadings.T @ loadings)
-        return np.sqrt(n) * (basis @ rotation[:, strengths > COLLINEAR * n][:, -count:]).T
+        return np.sqrt(n) * Spectrum.of(values @ basis).directions[-count:] @ basis.T
+
+    def hidden(self, effects: Floats, scores: Scores, size_cost: Floats) -> Hidden:
+        """The hidden effects beside those found, which are in the rows of `effects`."""
+        closeness = np.abs(effects @ self.values.T) / self.values.shape[1]
+        nearest = np.argsort(-closeness, kind="stable")[:, :LOCAL_VARIABLES]
+        local = np.unique(nearest[np.take_along_axis(closeness, nearest, 1) > TIGHT_CORRELATION])
+        spectrum = Spectrum.of(np.delete(self.values, local, axis=0))
+        if not (variance := hidden_variance(spectrum, effects, scores, size_cost)):
+            return NOTHING_HIDDEN
+        whitening = Whitening(spectrum.directions, 1 / np.sqrt(1 + variance * spectrum.variances))
+        return Hidden(whitening, np.sqrt(variance) * whitening(self.values[local]), self.start[local])
 
 
-class Hidden:
-    """Part of a model's residual may be the sum of small effects of random sign, as in a mixed model."""
+def hidden_variance(spectrum: Spectrum, effects: Floats, scores: Scores, size_cost: Floats) -> float:
+    """The variance of one hidden effect over that of the noise, at the upper end of its likelihood interval.
 
-    def __init__(self, background: Background, basis: Floats, residual: Floats, n_others: int) -> None:
-        """`basis` has orthonormal columns that span the adjusters and the other effects.
+    A search that ignores hidden effects absorbs them in spurious members. So at each variance the likelihood keeps
+    only the members that are worth their `size_cost` there.
+    """
+    (variances, directions), k, n = spectrum, len(effects), len(scores.residual)
+    trials = LEADING_VARIANCES / variances.max(initial=1)
+    totals = 1 + np.outer(trials, variances)
+    vectors = np.vstack([effects, scores.residual])
+    along = vectors @ directions.T
+    grams = vectors @ vectors.T - (along * (1 - 1 / totals)[:, None]) @ along.T + COLLINEAR * n * np.eye(k + 1)
 
-        `residual` is what they and the witness leave of a response with mean square 1.
-        """
-        self.values, (n, k) = background.values, basis.shape
-        lengths = np.einsum("ij,ij->i", self.values, self.values) - np.square(self.values @ basis).sum(axis=1)
-        self.usual, noise = lengths / max(n - k, 1), min(max(float(residual @ residual) / n, COLLINEAR), 1)
-        seen = max(self._exposure(residual, np.ones(len(self.values), bool)) - 1, 0)
-        feared = n_others * (1 - noise) / noise
-        most = MOST_HIDDEN * min(len(self.values) / n, 1)
-        self.share = min((1 - noise) * (HIDDEN_PER_EFFECT * feared + HIDDEN_PER_EXPOSURE * seen), most)
-
-    def inflation(self, direction: Floats, carriers: Mask) -> float:
-        """The standard deviation of the residual along `direction`, over what white noise would give."""
-        return (1 + self.share * max(self._exposure(direction, carriers) - EXPOSURE_ALLOWANCE, 0)) ** 0.5
-
-    def _exposure(self, direction: Floats, carriers: Mask) -> float:
-        """The mean squared correlation of the carriers with `direction`, over that with white noise."""
-        usual = float(self.usual @ carriers) * float(direction @ direction)
-        return float(np.square(self.values @ direction) @ carriers) / usual if usual > COLLINEAR else 1.0
+    inverses = np.linalg.inv(grams[:, :k, :k])
+    strengths = (inverses @ grams[:, :k, k:])[..., 0] ** 2 / np.diagonal(inverses, axis1=1, axis2=2)
+    order = np.column_stack([np.argsort(-strengths), np.full(len(trials), k)])
+    ordered = np.take_along_axis(np.take_along_axis(grams, order[:, :, None], 1), order[:, None], 2)
+    # Column j is the residual sum of squares with the j strongest members.
+    rss = np.cumsum(np.linalg.cholesky(ordered)[:, k, ::-1] ** 2, axis=1)[:, ::-1]
+    deviances = (n - len(scores.adjusters)) * np.log(rss * size_cost[: k + 1]).min(axis=1) + np.log(totals).sum(axis=1)
+    return float(trials[deviances <= deviances.min() + PLAUSIBLE_DEVIANCE].max())

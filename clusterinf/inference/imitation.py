@@ -1,9 +1,12 @@
 """The variables that imitate a feature together, as the parts of a total do. They are found from X alone."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numba import njit
 
 from clusterinf.arrays import Floats, Ints
+from clusterinf.inference.stepwise import Stepwise
 from clusterinf.lasso.projection import ZERO
 
 FEW_PARTS = 7  # an imitation with more is long
@@ -12,6 +15,42 @@ MOST_PARTS = ZERO + 50
 PATIENCE = 0.6
 LONG_PATIENCE = 0.45  # a long path picks wrong parts on the way, and needs more steps to hold all the right ones
 SPANNED = 1e-5  # unexplained variance below this is rounding in single-precision correlations
+LOOK_AHEAD = 2
+GENEROUS_PARTS = ZERO + 12
+GENEROUS_SHARE = 0.3  # of the cost
+DOMINANT = 2 / 3  # of the target's variance
+
+
+class Imitation(NamedTuple):
+    parts: Ints  # first the one that it could least do without
+    patched: bool  # it is one close variable, and corrections that cancel each other on balance
+
+
+def best_imitation(correlations: Floats, target: int, candidates: Ints, cost: float, hint: Ints | None) -> Imitation:
+    """Forward selection, then swaps if it is short: with few rows, its first picks are often proxies of the parts.
+
+    The swaps start from the `hint`, or else from a path that is longer than it should be.
+    """
+    parts, _ = imitate(correlations, target, candidates, cost, MOST_PARTS)
+    if not len(parts):
+        return Imitation(parts, False)
+    stepwise = Stepwise(
+        lambda model: correlations[candidates[model]][:, candidates].astype(float, order="C"),
+        correlations.diagonal()[candidates].astype(float),
+        correlations[target, candidates].astype(float),
+        float(correlations[target, target]),
+        SPANNED,
+        np.exp(cost * np.arange(GENEROUS_PARTS + 1)),
+        np.ones(len(candidates)),
+    )
+    if len(parts) > FEW_PARTS:
+        fit = stepwise.fit(np.searchsorted(candidates, parts).tolist())
+    else:
+        if hint is None:
+            hint, _ = imitate(correlations, target, candidates, GENEROUS_SHARE * cost, GENEROUS_PARTS)
+        fit = stepwise.best(np.flatnonzero(np.isin(candidates, hint)).tolist(), LOOK_AHEAD)
+    patched = correlations[target, parts[0]] ** 2 > DOMINANT and fit.coef @ fit.coef > 1 - fit.rss
+    return Imitation(candidates[fit.model][np.argsort(-fit.drop_losses, kind="stable")], bool(patched))
 
 
 @njit(cache=True, nogil=True, fastmath=True)

@@ -7,14 +7,14 @@ import numpy as np
 from scipy.special import ndtr
 
 from clusterinf.arrays import Floats, Ints
-from clusterinf.inference.imitation import FEW_PARTS, MOST_PARTS, imitate
+from clusterinf.inference.imitation import FEW_PARTS, Imitation, best_imitation
 from clusterinf.inference.partial import Chance
 from clusterinf.inference.pool import Pool
 from clusterinf.lasso.projection import COLLINEAR
 
 NEIGHBOURS = 300
 # Among linked variables, enough others imitate any one, and in many ways. A true total has one set of parts.
-LONG_IMITATIONS = 2  # once this many long ones have cost the cluster a member, only short ones are heard
+LONG_IMITATIONS = 4  # once this many long ones have cost the cluster a member, only short ones are heard
 DOUBT = 0.01  # a pair that the witness beats with a larger p-value than this is likely to need removing
 
 
@@ -47,7 +47,7 @@ class Neighbourhood:
         self.singles = _partial_correlations(self.x, self.y, vectors)
         self.pairs = _partial_correlations_given_pairs(self.x, self.y, vectors)
         self.long_imitations = 0
-        self.joint = self._imitate_witness()
+        self.joint: Imitation | None = None
 
     def adjusted(self, vectors: Floats) -> Floats:
         """Unit vectors along what the other effects and the covariates leave of each row."""
@@ -65,8 +65,8 @@ class Neighbourhood:
             yield Rival(self.places[[self.singles.argmin()]])
         if len(remaining) > 1:
             yield self._rival(np.array(divmod(int(self.pairs.argmin()), len(self.places))))
-        if len(self.joint) > 1:
-            yield Rival(self.joint)
+        if len(parts := self._imitation()) > 1:
+            yield Rival(parts)
         if len(remaining) > 2:
             places = self.places[remaining]
             means = self.adjusted(np.cumsum(self.aligned(places), axis=0))[2:]
@@ -87,24 +87,19 @@ class Neighbourhood:
         place = int(self.places[among[doubts.argmax()]] if doubted else rival.places[0])
         self.outside[place], at = False, self.places == place
         self.singles[at] = self.pairs[at] = self.pairs[:, at] = np.inf
-        if place in self.joint:
-            self.joint = self._imitate_witness()
         return place
 
     def _rival(self, among: Ints, averaged: bool = False) -> Rival:
         return Rival(self.places[among[np.argsort(self.singles[among], kind="stable")]], averaged)
 
-    def _imitate_witness(self) -> Ints:
-        """The parts of the witness's imitation. A long one starts with the part that it could least do without."""
-        correlations, steps = (
-            self.pool.correlations,
-            MOST_PARTS if self.long_imitations < LONG_IMITATIONS else FEW_PARTS,
-        )
-        parts, weights = imitate(correlations, self.witness, np.flatnonzero(self.outside), self.chance.cost, steps)
-        if len(parts) <= FEW_PARTS:
-            return parts
-        inverse = np.linalg.pinv(correlations[np.ix_(parts, parts)].astype(float), hermitian=True)
-        return parts[np.argsort(-(weights**2) / np.diag(inverse))]
+    def _imitation(self) -> Ints:
+        """The imitation stays the same until one of its parts joins the cluster."""
+        if self.joint is None or not self.outside[self.joint.parts].all():
+            hint, outside = self.joint and self.joint.parts, np.flatnonzero(self.outside)
+            self.joint = best_imitation(self.pool.correlations, self.witness, outside, self.chance.cost, hint)
+        spent = self.long_imitations >= LONG_IMITATIONS
+        long = len(self.joint.parts) > FEW_PARTS
+        return self.joint.parts[:0] if long and (spent or self.joint.patched) else self.joint.parts
 
 
 def _partial_correlations(x: Floats, y: Floats, vectors: Floats) -> Floats:

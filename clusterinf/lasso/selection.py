@@ -34,6 +34,10 @@ class Scores:
         groups = np.empty(0, np.intp) if design.groups is None else design.groups.astype(np.intp)
         return cls(residual / max(residual.std(), 1e-300), np.ascontiguousarray(design.adjusters.T), groups)
 
+    def adjusted(self, vectors: Floats) -> Floats:
+        """What the covariates leave of each row."""
+        return vectors - (vectors @ self.adjusters.T / len(self.residual)) @ self.adjusters
+
 
 class Selection(NamedTuple):
     features: Ints  # in order of entry

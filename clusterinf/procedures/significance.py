@@ -83,9 +83,9 @@ def cluster_significance(
         features, nodes = tree_features(hierarchy, design.predictors)
         scores = Scores.of(design)
         effects = find_effects(features, scores, q)
-        splitting = Splitting(hierarchy, features, nodes, effects.pool, scores, q, test)
+        splitting = Splitting(hierarchy, features, nodes, effects.pool.raw, scores, q, test)
         tests = evaluate_nodes(splitting, halves, aggregation, n_jobs, progress)
-        chains = narrowing.narrow(design.family, scores, features, effects, alpha) if narrow else []
+        chains = narrowing.narrow(design.family, features, effects, alpha) if narrow else []
         return SignificanceResult(
             design,
             hierarchy,
