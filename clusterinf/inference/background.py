@@ -10,9 +10,10 @@ import numpy as np
 from clusterinf.arrays import Floats, Ints, Mask
 from clusterinf.inference.pool import WHOLE_POOL_SIZE
 from clusterinf.inference.whitening import NO_WHITENING, Spectrum, Whitening
+from clusterinf.inputs.predictors import Predictors
 from clusterinf.lasso.projection import COLLINEAR
 from clusterinf.lasso.selection import Scores
-from clusterinf.trees.features import TIGHT_CORRELATION, Features
+from clusterinf.trees.features import TIGHT_CORRELATION
 
 DIFFUSE_DIRECTIONS = 5
 VARIABLES_PER_DIRECTION = 50  # a component of only a few variables is not diffuse, and would hide their effects
@@ -30,7 +31,7 @@ class Hidden(NamedTuple):
 
     whitening: Whitening
     local: Floats  # whitened, and scaled to an effect of variance 1
-    start: Ints
+    columns: Ints
 
     def inflation(self, direction: Floats, outside: Mask) -> float:
         """The standard deviation of the whitened response along `direction`, over its mean in all directions.
@@ -52,13 +53,12 @@ class Background(NamedTuple):
     """Evenly spaced variables, given the covariates. They stand for all that could carry a hidden effect."""
 
     values: Floats
-    start: Ints  # each one's place in the order of the leaves
+    columns: Ints
 
     @classmethod
-    def of(cls, features: Features, scores: Scores) -> "Background":
-        p = features.predictors.n_columns
-        columns = np.arange(0, p, -(-p // WHOLE_POOL_SIZE))
-        return cls(scores.adjusted(features.values(columns)), features.start[columns])
+    def of(cls, x: Predictors, scores: Scores) -> "Background":
+        columns = np.arange(0, x.n_columns, -(-x.n_columns // WHOLE_POOL_SIZE))
+        return cls(scores.adjusted(x.values(columns)), columns)
 
     def diffuse_directions(self, free_rows: int) -> Floats:
         """Leading principal components; orthogonal, of mean square 1."""
@@ -72,8 +72,9 @@ class Background(NamedTuple):
             basis = np.linalg.qr(values.T @ (values @ basis))[0]
         return np.sqrt(n) * Spectrum.of(values @ basis).directions[-count:] @ basis.T
 
-    def hidden(self, effects: Floats, scores: Scores, size_cost: Floats) -> Hidden:
-        """The hidden effects beside those found, which are in the rows of `effects`."""
+    def hidden(self, effects: Floats, scores: Scores, size_cost: Floats | None = None) -> Hidden:
+        """The hidden effects beside those found, which are in the rows of `effects`; see `hidden_variance`."""
+        size_cost = np.ones(len(effects) + 1) if size_cost is None else size_cost
         closeness = np.abs(effects @ self.values.T) / self.values.shape[1]
         nearest = np.argsort(-closeness, kind="stable")[:, :LOCAL_VARIABLES]
         local = np.unique(nearest[np.take_along_axis(closeness, nearest, 1) > TIGHT_CORRELATION])
@@ -81,7 +82,7 @@ class Background(NamedTuple):
         if not (variance := hidden_variance(spectrum, effects, scores, size_cost)):
             return NOTHING_HIDDEN
         whitening = Whitening(spectrum.directions, 1 / np.sqrt(1 + variance * spectrum.variances))
-        return Hidden(whitening, np.sqrt(variance) * whitening(self.values[local]), self.start[local])
+        return Hidden(whitening, np.sqrt(variance) * whitening(self.values[local]), self.columns[local])
 
 
 def hidden_variance(spectrum: Spectrum, effects: Floats, scores: Scores, size_cost: Floats) -> float:

@@ -42,7 +42,7 @@ def find_effects(features: Features, scores: Scores, q: int) -> Effects:
     n = len(scores.residual)
     start = select_features(features, scores, np.ones((1, n), bool), q)[0].features
     raw = Pool.near(features, scores.residual[None]).including(features, start)
-    diffuse = Background.of(features, scores).diffuse_directions(n - len(scores.adjusters))
+    diffuse = Background.of(features.predictors, scores).diffuse_directions(n - len(scores.adjusters))
     start = np.flatnonzero(np.isin(raw.features, start))
     return _screened_search(features, scores, WhitenedPool.of(raw, NO_WHITENING), NOTHING_HIDDEN, start, diffuse)
 
@@ -52,7 +52,7 @@ def beside_hidden_effects(features: Features, effects: Effects) -> Effects:
     model, search, (raw, _, _), scores, _ = effects
     if not len(effects.places):
         return effects
-    hidden = Background.of(features, scores).hidden(search.values[effects.places], scores, search.size_cost)
+    hidden = Background.of(features.predictors, scores).hidden(search.values[effects.places], scores, search.size_cost)
     if hidden is NOTHING_HIDDEN:
         return effects
     whiten = hidden.whitening.standardised

@@ -43,7 +43,7 @@ def narrow(family: Family, features: Features, effects: Effects, alpha: float) -
     for k, neighbours in enumerate(_neighbours(features, effects)):
         others = _other_effects(effects, losses, k, Chance.of(len(scores.residual), p))
         wider = effects.pool.including(features, neighbours).white
-        witnesses.append(Witness(family, scores, wider, p, len(features), others, int(effects.places[k])))
+        witnesses.append(Witness(family, scores, wider, features, others, int(effects.places[k])))
     # An effect that beats every rival outright needs no share, and hands it on.
     contested = max(sum(_strongest(witness, 1)[0] > SETTLED for witness in witnesses), 1)
     return [_grow(effects, witness, contested, min(SETTLED, alpha)) for witness in witnesses]

@@ -4,15 +4,17 @@ The bounds of stability selection count clusters that are seldom selected. A pro
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import softmax
 
 from clusterinf.arrays import Floats, Ints, Mask
+from clusterinf.inference.background import Background
 from clusterinf.inference.imitation import MOST_PARTS, imitate
 from clusterinf.inference.partial import Chance
 from clusterinf.inference.rivals import NEIGHBOURS
+from clusterinf.inference.whitening import Whitening
 from clusterinf.inputs.predictors import Predictors
 from clusterinf.lasso.projection import COLLINEAR
 from clusterinf.lasso.selection import Scores
@@ -40,7 +42,7 @@ class Contest:
     withheld: bool = False
 
     @classmethod
-    def of(cls, x: Predictors, members: Ints, lead: Floats, closeness: Floats) -> "Contest":
+    def of(cls, x: Predictors, members: Ints, lead: Floats, closeness: Floats, whitening: Whitening) -> "Contest":
         """Rivals are the outside columns that correlate with the lead, and the best imitation of it by several."""
         chance = Chance.of(x.n_rows, x.n_columns)
         ranked = np.argsort(-closeness, kind="stable")
@@ -52,7 +54,9 @@ class Contest:
         if len(parts) > 1:
             values.append(imitation)
             contenders.append(outer[parts])
-        return cls(members, contenders, np.vstack(values), np.arange(len(contenders)) < len(inner))
+        return cls(
+            members, contenders, whitening.standardised(np.vstack(values)), np.arange(len(contenders)) < len(inner)
+        )
 
     def weigh(self, scores: Scores, others: list[Floats]) -> None:
         """Try each contender as the one more regressor in a model with the covariates and `others`."""
@@ -61,9 +65,7 @@ class Contest:
         lengths = np.square(self.values).sum(axis=1) - np.square(self.values @ basis).sum(axis=1)
         explained = (self.values @ y) ** 2 / np.where(lengths > COLLINEAR * n, lengths, np.inf) / max(y @ y, COLLINEAR)
         gains = -max(n - k, 1) / 2 * np.log(np.maximum(1 - explained, COLLINEAR))
-        # The other clusters are approximations too, and their misfit grows with the signal. So does the flattening.
-        noise = np.sqrt(max((1 - explained.max()) * (y @ y) / n, COLLINEAR))
-        self.doubt, self.gain = float(softmax(gains * noise)[~self.inside].sum()), gains.max()
+        self.doubt, self.gain = float(softmax(gains)[~self.inside].sum()), gains.max()
         self.best = int(np.where(self.inside, gains, -1).argmax())
         self.rival = None if self.inside.all() else self.contenders[np.where(self.inside, -1, gains).argmax()]
 
@@ -82,7 +84,10 @@ def contest_clusters(
     """
     vectors = x.values(leads)
     closeness = np.abs(x.products(vectors.T).T) / x.n_rows
-    contests = [Contest.of(x, *each) for each in zip(clusters, vectors, closeness, strict=True)]
+    # Many small effects look like a few large ones on the variables that resemble them most, unless whitened.
+    whitening = Background.of(x, scores).hidden(scores.adjusted(vectors), scores).whitening
+    scores = replace(scores, residual=whitening.standardised(scores.residual))
+    contests = [Contest.of(x, *each, whitening) for each in zip(clusters, vectors, closeness, strict=True)]
     while kept := [contest for contest in contests if not contest.withheld]:
         for contest in 2 * kept:  # the first round settles each one's best member
             contest.weigh(scores, [other.values[other.best] for other in kept if other is not contest])

@@ -13,6 +13,7 @@ from clusterinf.inference.pool import Pool
 from clusterinf.inference.rivals import Neighbourhood, Rival
 from clusterinf.inference.search import ENTRY_LEVEL
 from clusterinf.lasso.selection import Scores
+from clusterinf.trees.features import Features
 
 CLUSTER_PRIOR = 0.1  # the weight of a cluster's mean as a witness, against 1 for a single variable
 CLEAR_MARGIN = 6.0  # the weights favour variables that could beat the rival by this much deviance
@@ -39,15 +40,16 @@ class Witness:
     """An effect of the best sparse model, used to reject models that do without it."""
 
     def __init__(
-        self, family: Family, scores: Scores, pool: Pool, p: int, n_features: int, others: Others, place: int
+        self, family: Family, scores: Scores, pool: Pool, features: Features, others: Others, place: int
     ) -> None:
         self.family, self.scores, self.pool, self.place = family, scores, pool, place
+        p = features.predictors.n_columns
         self.fixed = np.concatenate([scores.adjusters, others.sharp])
         self.near = Neighbourhood(pool, self.fixed, scores.residual, Chance.of(len(scores.residual), p), place)
         self.priors = np.where(pool.stop - pool.start > 1, CLUSTER_PRIOR, 1)
-        self.anywhere = self.priors[place] / (2 * (p + CLUSTER_PRIOR * (n_features - p)))
+        self.anywhere = self.priors[place] / (2 * (p + CLUSTER_PRIOR * (len(features) - p)))
         self.hidden = others.hidden
-        self.carriers = (self.hidden.start < pool.start[place]) | (self.hidden.start >= pool.stop[place])
+        self.carriers = ~np.isin(self.hidden.columns, features.members(pool.features[place]))
         # The neighbours are heard as rivals, so the witness alone need not beat hidden effects on them.
         t, df = self._t(self.fixed, nobody := np.zeros_like(self.carriers))
         blurred_t, _ = self._t(np.concatenate([scores.adjusters, others.blurred]), nobody)
@@ -71,7 +73,7 @@ class Witness:
     def admit(self, rival: Rival) -> int:
         """Take one of the rival's variables into the cluster, where it can hide no effect."""
         place = self.near.admit(rival)
-        self.carriers &= self.hidden.start != self.pool.start[place]
+        self.carriers &= self.hidden.columns != self.pool.features[place]
         return place
 
     def _vectors(self, rival: Rival) -> Floats:
