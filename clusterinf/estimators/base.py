@@ -24,6 +24,7 @@ from clusterinf.inputs.design import MIN_ROWS, Design
 from clusterinf.lasso.cross_validation import cross_validate, make_folds
 from clusterinf.lasso.path import Path, Problem, check_settings, default_min_ratio, fit_path
 from clusterinf.lasso.weighting import for_correlations
+from clusterinf.results.description import variable_names
 from clusterinf.trees.clustering import build_tree
 from clusterinf.trees.tree import Tree, match_tree
 
@@ -211,7 +212,7 @@ class ClusterLasso(SelectorMixin, BaseEstimator, ABC):
         self.covariate_coef_ = final.covariate_coefs[0]
         self.coef_names_, self.covariate_names_ = columns.names.to_numpy(), design.covariates.columns.to_numpy()
         selected = [final.members(group) for group in final.active[0]]
-        self.selected_clusters_ = [columns.labels[np.unique(columns.variable[part])].tolist() for part in selected]
+        self.selected_clusters_ = [list(variable_names(design.predictors, np.sort(part))) for part in selected]
         self.__dict__.pop("classes_", None)
         if design.response.classes is not None:
             self.classes_ = np.array(design.response.classes)

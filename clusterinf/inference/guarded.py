@@ -90,24 +90,15 @@ def guard_nodes(
                 worst_t, worst_df = rivalled if rivalled[0] < worst_t else alone
         t[k], df[k], rival[k] = worst_t, worst_df, rivals[worst] if worst >= 0 else NO_RIVAL
 
-        if t[k] > hopeless[k] and nodes.parent[node] >= 0 and nodes.feature[nodes.parent[node]] >= 0:
+        if t[k] > hopeless[k]:
             rest_t, rest_df, ancestor = _given_ancestors(pool, nodes, half, test, node)
             if rest_t < t[k]:
                 t[k], df[k], rival[k] = rest_t, rest_df, ancestor
 
         if t[k] > hopeless[k]:
-            # A node may grow over late parts of a long imitation: the rest of it is still a rival.
-            count = 0
-            for j in range(len(parts)):
-                if start <= pool.start[parts[j]] < stop:
-                    imitated, known = -1 if j < FEW_PARTS else imitated, False
-                else:
-                    parts[count], count = parts[j], count + 1
-            parts = parts[:count]
-            if lead != imitated:
-                outside, imitated, known = _variables_outside(pool, start, stop), lead, False
-                parts = imitate(pool.correlations, lead, outside, chance.cost, MOST_PARTS)[0]
-            if not known:
+            parts, renewed = _imitation(pool, lead, start, stop, chance.cost, parts, lead == imitated)
+            imitated = lead
+            if renewed or not known:
                 known, (joint_t, joint_df) = True, _given(test, half.groups, gather(pool.values, parts, half.rows))
             if len(parts) and joint_t < t[k]:
                 t[k], df[k], rival[k] = joint_t, joint_df, parts[0]
@@ -140,6 +131,25 @@ def _relate(pool: Pool, selected: Ints, start: int, stop: int, relation: Ints) -
         now = INSIDE if start <= low and high <= stop else APART if high <= start or stop <= low else AROUND
         changed, relation[f] = changed or now != relation[f], now
     return changed
+
+
+@njit(cache=True, nogil=True)
+def _imitation(
+    pool: Pool, lead: int, start: int, stop: int, cost: float, last: Ints, reusable: bool
+) -> tuple[Ints, bool]:
+    """The parts outside the node that imitate its lead, and whether they differ from the `last`, which it overwrites.
+
+    A node may grow over late parts of a long imitation: the rest of it is still a rival.
+    """
+    count = 0
+    for j in range(len(last)):
+        if start <= pool.start[last[j]] < stop:
+            reusable &= j >= FEW_PARTS
+        else:
+            last[count], count = last[j], count + 1
+    if reusable:
+        return last[:count], count < len(last)
+    return imitate(pool.correlations, lead, _variables_outside(pool, start, stop), cost, MOST_PARTS)[0], True
 
 
 @njit(cache=True, nogil=True)
@@ -273,13 +283,9 @@ def _given_ancestors(pool: Pool, nodes: Nodes, half: Half, test: Test, node: int
 def _given(test: Test, groups: Ints, rivals: Floats) -> tuple[float, int]:
     """The test with `rivals`, which it overwrites, added to the model together."""
     basis, rank = np.empty(rivals.shape), ZERO
-    explained = np.dot(np.dot(rivals, test.basis.T), test.basis) if len(rivals) > FEW_PARTS else basis
     for r in range(len(rivals)):
         rival, length = rivals[r], inner(rivals[r], rivals[r])
-        if len(rivals) > FEW_PARTS:  # a call to BLAS pays only for many
-            add_multiple(rival, -1.0, explained[r])
-        else:
-            project_out(rival, test.basis, len(test.basis))
+        project_out(rival, test.basis, len(test.basis))
         if inner(rival, rival) > COLLINEAR * length:
             rank = extend_basis(basis, rank, rivals, r)
     x, y = test.direction.copy(), test.response.copy()

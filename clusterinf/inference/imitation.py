@@ -7,7 +7,7 @@ from numba import njit
 
 from clusterinf.arrays import Floats, Ints
 from clusterinf.inference.stepwise import Stepwise
-from clusterinf.lasso.projection import ZERO
+from clusterinf.lasso.projection import ZERO, gather
 
 FEW_PARTS = 7  # an imitation with more is long
 MOST_PARTS = ZERO + 50
@@ -35,7 +35,7 @@ def best_imitation(correlations: Floats, target: int, candidates: Ints, cost: fl
     if not len(parts):
         return Imitation(parts, False)
     stepwise = Stepwise(
-        lambda model: correlations[candidates[model]][:, candidates].astype(float, order="C"),
+        lambda model: gather(correlations, candidates[model], candidates),
         correlations.diagonal()[candidates].astype(float),
         correlations[target, candidates].astype(float),
         float(correlations[target, target]),

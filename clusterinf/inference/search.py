@@ -36,7 +36,7 @@ class Search:
         )
         row = cache(lambda place: values @ values[place])
         self.stepwise = Stepwise(
-            lambda model: np.array([row(place) for place in model]).reshape(len(model), len(values)),
+            lambda model: np.array([row(place) for place in model.tolist()]).reshape(len(model), len(values)),
             np.einsum("ij,ij->i", values, values),
             values @ self.y,
             float(self.y @ self.y),

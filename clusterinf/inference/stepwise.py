@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from clusterinf.arrays import Floats
+from clusterinf.arrays import Floats, Ints
+from clusterinf.lasso.projection import gather, inner
 
 IDLE_SHARE = 0.1  # of a member's cost
 RIDGE = 1e-4  # times what is negligible
@@ -38,7 +39,7 @@ class Settled(NamedTuple):
 class Stepwise:
     """A model costs its residual sum of squares, times `size_cost[size]` and the `surcharge` of each member."""
 
-    products: Callable[[list[int]], Floats]  # of some candidates with all
+    products: Callable[[Ints], Floats]  # of some candidates with all
     lengths: Floats  # squared
     with_target: Floats
     total: float  # the target's squared length
@@ -48,10 +49,13 @@ class Stepwise:
 
     def best(self, start: list[int], look_ahead: int) -> Fit:
         """Members can hide each other, so the search goes on for `look_ahead` steps without a gain."""
-        champion = self._descend(start[: len(self.size_cost) - 1], self._settle(self.fit([])))
-        while (better := self._ascend(champion, look_ahead)) is not champion:
+        visited: set[frozenset[int]] = set()
+        champion = self._descend(start[: len(self.size_cost) - 1], self._settle(self.fit([])), visited)
+        while True:
+            peak, better = self._ascend(champion, look_ahead)
+            if (better := self._descend(self._without_weakest(peak), better, visited)) is champion:
+                return champion.fit
             champion = better
-        return champion.fit
 
     def grown(self, start: list[int], size: int) -> Fit:
         settled = self._settle(self.fit(start))
@@ -60,10 +64,10 @@ class Stepwise:
         return settled.fit
 
     def fit(self, model: list[int]) -> Fit:
-        shared, with_target = self.products(model), self.with_target[model]
-        inverse = np.linalg.inv(shared[:, model] + RIDGE * self.negligible * np.eye(len(model)))
-        coef = inverse @ with_target
-        return Fit(model, max(self.total - float(coef @ with_target), self.negligible), coef, inverse, shared)
+        members = np.array(model, np.intp)
+        shared = self.products(members)
+        explained, coef, inverse = _solve(shared, members, self.with_target, RIDGE * self.negligible)
+        return Fit(model, max(self.total - explained, self.negligible), coef, inverse, shared)
 
     def moves(self, fit: Fit) -> Floats:
         """The residual sum of squares with each candidate in place of each member and, in a last row, beside them.
@@ -75,18 +79,19 @@ class Stepwise:
             fit.shared, loadings, fit.inverse, fit.coef, fit.rss, self.lengths, self.with_target, self.negligible
         )
 
-    def _ascend(self, champion: Settled, look_ahead: int) -> Settled:
-        """Go up past the champion, then down another way."""
+    def _ascend(self, champion: Settled, look_ahead: int) -> tuple[Fit, Settled]:
+        """The largest model reached, and the best one so far."""
         settled = champion
         while settled.next is not None and len(settled.fit.model) < min(
             len(self.size_cost) - 1, len(champion.fit.model) + look_ahead
         ):
             settled = self._settle(self.fit([*settled.fit.model, settled.next]))
             champion = _better(champion, settled)
-        return self._descend(self._without_weakest(settled.fit), champion)
+        return settled.fit, champion
 
-    def _descend(self, model: list[int], champion: Settled) -> Settled:
-        while model:
+    def _descend(self, model: list[int], champion: Settled, visited: set[frozenset[int]]) -> Settled:
+        while model and frozenset(model) not in visited:
+            visited.add(frozenset(model))
             fit = self.fit(model)
             # Members far too weak to stay go with no costly search for swaps.
             if fit.drop_losses.min() >= fit.rss * (self.size_cost[1] ** IDLE_SHARE - 1):
@@ -118,6 +123,17 @@ class Stepwise:
 
 def _better(champion: Settled, challenger: Settled) -> Settled:
     return challenger if challenger.cost < champion.cost * ROUNDING else champion
+
+
+@njit(cache=True, nogil=True)
+def _solve(shared: Floats, members: Ints, with_target: Floats, ridge: float) -> tuple[float, Floats, Floats]:
+    gram, products = gather(shared, np.arange(len(members)), members), np.empty(len(members))
+    for a in range(len(members)):
+        gram[a, a] += ridge
+        products[a] = with_target[members[a]]
+    inverse = np.ascontiguousarray(np.linalg.inv(gram))
+    coef = np.dot(inverse, products)
+    return inner(coef, products), coef, inverse
 
 
 @njit(cache=True, nogil=True, error_model="numpy")

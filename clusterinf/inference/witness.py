@@ -55,10 +55,10 @@ class Witness:
         blurred_t, _ = self._t(np.concatenate([scores.adjusters, others.blurred]), nobody)
         self.alone = Evidence(float(stdtr(df, -min(t, blurred_t))), self.anywhere, 0.0)
         self.entry_t = -stdtrit(df, ENTRY_LEVEL / (2 * p))
-        self.heard: dict[tuple[bytes, bool], Evidence] = {}
+        self.heard: dict[tuple[frozenset[int], bool], Evidence] = {}
 
     def against(self, rival: Rival) -> Evidence:
-        key = (rival.places.tobytes(), rival.averaged)
+        key = (frozenset(rival.places.tolist()), rival.averaged)
         if key not in self.heard:
             t, df = self._t(np.concatenate([self.fixed, self._vectors(rival)]), self.carriers)
             nearby = self._nearby_weight(rival, df) if t > 0 else 0.0

@@ -51,22 +51,15 @@ def project_out(vector: Floats, basis: Floats, rank: int) -> None:
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def extend_basis(basis: Floats, rank: int, vectors: Floats, which: int) -> int:
     """Add what is new in `vectors[which]` to the first `rank` orthonormal rows of `basis`; return the new rank."""
-    n, before, length = vectors.shape[1], COLLINEAR, 0.0
-    for i in range(n):
-        basis[rank, i] = vectors[which, i]
-        before += vectors[which, i] ** 2
-    for b in range(rank):
-        along = 0.0
-        for i in range(n):
-            along += basis[rank, i] * basis[b, i]
-        fresh, old = basis[rank], basis[b]
-        for i in range(n):
-            fresh[i] -= along * old[i]
-    for i in range(n):
-        length += basis[rank, i] ** 2
+    fresh = basis[rank]
+    for i in range(len(fresh)):
+        fresh[i] = vectors[which, i]
+    before = inner(fresh, fresh) + COLLINEAR
+    project_out(fresh, basis, rank)
+    length = inner(fresh, fresh)
     if length <= COLLINEAR * before:
         return rank
     scale = 1 / np.sqrt(length)
-    for i in range(n):
-        basis[rank, i] *= scale
+    for i in range(len(fresh)):
+        fresh[i] *= scale
     return rank + 1

@@ -13,6 +13,7 @@ from clusterinf.inference.hierarchical import adjust_fdr, adjust_fwer, adjust_ho
 from clusterinf.inference.partial_tests import Outcome, choose_test, needs_sandwich
 from clusterinf.inference.regression import fit_regression
 from clusterinf.inputs.design import Design, prepare
+from clusterinf.results.description import variable_names
 from clusterinf.results.toolkit import ERROR_RATES, ComponentTests, HierarchicalTests
 from clusterinf.trees.components import Components, principal_components
 from clusterinf.trees.partition import read_named_clusters
@@ -147,8 +148,7 @@ def _describe(design: Design, test: str | None, robust: bool) -> tuple[str, str]
 
 
 def _test_table(design: Design, clusters: Sequence[Ints], outcomes: Sequence[Outcome]) -> pd.DataFrame:
-    columns = design.predictors.columns
-    members = [tuple(columns.labels[np.unique(columns.variable[cluster])].tolist()) for cluster in clusters]
+    members = [variable_names(design.predictors, np.sort(cluster)) for cluster in clusters]
     return pd.DataFrame({"members": members, "size": map(len, members)}).join(pd.DataFrame(outcomes))
 
 
