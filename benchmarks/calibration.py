@@ -1,7 +1,7 @@
 """Error rate and power of `cluster_significance` on simulations with a known truth.
 
 python -m benchmarks.calibration [--runs N] [--pairs N] [--test pcr]
-    [scenario | FILE.csv,COLUMNS,EFFECTS,SIGNAL_TO_NOISE ...]
+    [scenario | FILE.csv,COLUMNS,EFFECTS,SIGNAL_TO_NOISE[,total] ...]
 """
 
 import argparse

@@ -280,10 +280,12 @@ def most_variable(file: str, count: int) -> np.ndarray:
 
 
 def draw(name: str, seed: int) -> Study:
-    """A scenario, or effects planted on real predictors: FILE.csv,COLUMNS,EFFECTS,SIGNAL_TO_NOISE."""
-    if name not in (named := SCENARIOS | BEYOND_THE_ASSUMPTION):
-        file, columns, k, variance = name.rsplit(",", 3)
-        return scattered(
-            np.random.default_rng([seed, int(k)]), most_variable(file, int(columns)), int(k), float(variance)
-        )
-    return named[name](np.random.default_rng([seed, *name.encode()]))
+    """A scenario, or effects planted on real predictors: FILE.csv,COLUMNS,EFFECTS,SIGNAL_TO_NOISE.
+
+    With a final ",total", the last column is replaced by their noisy total.
+    """
+    if name in (named := SCENARIOS | BEYOND_THE_ASSUMPTION):
+        return named[name](np.random.default_rng([seed, *name.encode()]))
+    file, columns, k, variance = name.removesuffix(",total").rsplit(",", 3)
+    plant = total_among if name.endswith(",total") else scattered
+    return plant(np.random.default_rng([seed, int(k)]), most_variable(file, int(columns)), int(k), float(variance))

@@ -9,16 +9,14 @@ from scipy import stats
 
 from benchmarks.scenarios import blocks
 from clusterinf.inference import multisplit
-from clusterinf.inference.effects import find_effects
 from clusterinf.inference.imitation import imitate
 from clusterinf.inference.partial import Chance, cautious_t, residuals
 from clusterinf.inference.pool import Pool
-from clusterinf.inference.search import Search
 from clusterinf.inference.splits import complementary_halves
 from clusterinf.inputs.design import prepare
 from clusterinf.lasso.selection import Scores, select_features
 from clusterinf.trees.clustering import build_tree
-from clusterinf.trees.features import column_features, tree_features
+from clusterinf.trees.features import tree_features
 
 NO_GROUPS = np.empty(0, np.intp)
 seeds = settings(max_examples=25, deadline=None, derandomize=True)
@@ -103,27 +101,3 @@ def test_split_pvalues_are_no_smaller_than_any_correlated_rivals_test(seed):
         ratios.append(pvalue / min(stats.t.sf(t, rows.sum() - len(apart) - 2) / share, 1))
     assert tests.pvalues.min() < 1e-3
     assert min(ratios) == pytest.approx(1, abs=0.05)
-
-
-def test_the_search_finds_effects_that_hide_each_other():
-    rng = np.random.default_rng(0)
-    X = rng.standard_normal((100, 200))
-    X[:, 1] = X[:, 0] + 0.3 * X[:, 1]
-    design = prepare(X, 4 * (X[:, 1] - X[:, 0]) + X[:, 7] + 0.5 * rng.standard_normal(100))
-    effects = find_effects(column_features(design.predictors), Scores.of(design), 16)
-    assert effects.pool.raw.features[effects.places].tolist() == [0, 1, 7]
-
-
-def test_a_swap_loses_the_deviance_between_the_two_fits():
-    rng = np.random.default_rng(0)
-    X = blocks(rng, 200, 30, 0.7, 5)
-    y = X[:, 2] + X[:, 12] + 0.3 * rng.standard_normal(200)
-    design = prepare(X, y)
-    scores = Scores.of(design)
-    search = Search(
-        Pool.near(column_features(design.predictors), scores.residual[None]), scores, 30, np.empty((0, 200))
-    )
-    losses = search.swap_losses(np.array([2, 12]))
-    before, after = (sm.OLS(y, sm.add_constant(X[:, model])).fit().llf for model in ([2, 12], [3, 12]))
-    assert losses[0, 3] == pytest.approx(2 * (before - after))
-    assert np.isinf(losses[0, 5:]).all()

@@ -104,7 +104,7 @@ def _significance(result: SignificanceResult) -> list[str]:
     narrowing = (
         "Then, on all observations, a cluster was grown around each effect of a stepwise model until the rival models "
         "that avoided it (of single variables, pairs, and larger sets that predict the effect's variable) were "
-        "rejected at a weighted Bonferroni level, with a variance that allowed for effects outside the model. "
+        "rejected at a weighted Bonferroni level, in a mixed model that allowed for small effects of all variables. "
         f"Whole nodes of the tree were tested at {result.splits_share:.0%} of the overall level."
     )
     return [
