@@ -1,5 +1,7 @@
 """The stepwise search: for effects, for a model that avoids a cluster, and for imitations."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 import statsmodels.api as sm
@@ -75,6 +77,22 @@ def test_swaps_recover_the_parts_that_forward_selection_misses():
         forward += active == set(imitate(*task, 50)[0])
         swapped += active == set(best_imitation(*task, None).parts)
     assert forward <= 12 and swapped >= 18
+
+
+@pytest.mark.parametrize(
+    "analyse", [partial(ci.cluster_significance, narrow=False, n_pairs=20), partial(ci.multilayer_selection, n_pairs=2)]
+)
+def test_a_total_that_only_swaps_can_imitate_is_not_reported_as_a_node(analyse):
+    seeds = [seed for seed in range(150) if not forward_selection_imitates(seed)]
+    studies = [scenarios.draw("expression-total-of-3", seed) for seed in seeds]
+    false = [scenarios.score(analyse(X, y, random_state=0).clusters, active).fwer for X, y, active, _ in studies]
+    assert len(false) >= 15 and np.mean(false) <= 0.3
+
+
+def forward_selection_imitates(seed):
+    X, _, active, _ = scenarios.draw("expression-total-of-3", seed)
+    correlations = np.corrcoef(X.T).astype(np.float32)
+    return active <= set(imitate(correlations, 599, np.arange(599), Chance.of(*X.shape).cost, 50)[0])
 
 
 @pytest.mark.parametrize("seed", [2, 4, 29])

@@ -52,6 +52,10 @@ class NodeTests(NamedTuple):
     rivals: Ints
     selections: list[Ints]  # one entry for each half
 
+    def at_least(self, floors: Floats, tree: Tree) -> "NodeTests":
+        pvalues = np.maximum(self.pvalues, floors)
+        return self._replace(pvalues=pvalues, adjusted=_descended(tree, self.nodes, pvalues))
+
 
 def features_per_half(n: int, n_adjusters: int) -> int:
     """A third of a half's free rows, growing more slowly once there are enough to hold every detectable effect."""
@@ -68,14 +72,17 @@ def evaluate_nodes(
     by_split = np.ones((len(splits), len(nodes)))
     by_split[row, column] = np.concatenate([split.pvalues for split in splits])
     pvalues = AGGREGATORS[aggregation](by_split)
-
-    adjusted = pvalues.tolist()
-    parents = np.searchsorted(nodes, splitting.tree.layout.parent[nodes]).tolist()
-    for k in reversed(range(len(nodes) - 1)):
-        adjusted[k] = max(adjusted[k], adjusted[parents[k]])
+    adjusted = _descended(splitting.tree, nodes, pvalues)
     rivals = _commonest(column, np.concatenate([split.rivals for split in splits]), len(nodes))
     stability = np.bincount(column) / len(splits)
-    return NodeTests(nodes, stability, pvalues, np.array(adjusted), rivals, [split.selected for split in splits])
+    return NodeTests(nodes, stability, pvalues, adjusted, rivals, [split.selected for split in splits])
+
+
+def _descended(tree: Tree, nodes: Ints, pvalues: Floats) -> Floats:
+    adjusted, parents = pvalues.tolist(), np.searchsorted(nodes, tree.layout.parent[nodes]).tolist()
+    for k in reversed(range(len(nodes) - 1)):
+        adjusted[k] = max(adjusted[k], adjusted[parents[k]])
+    return np.array(adjusted)
 
 
 def _select_and_test(splitting: Splitting, halves: Mask) -> list[SplitTests]:

@@ -10,6 +10,7 @@ from clusterinf.families import Family
 from clusterinf.inference.effects import Effects, beside_hidden_effects
 from clusterinf.inference.partial import Chance
 from clusterinf.inference.rivals import NEIGHBOURS, NO_RIVAL, Rival
+from clusterinf.inference.totals import USUAL_ALPHA
 from clusterinf.inference.witness import Evidence, Others, Witness
 from clusterinf.trees.features import Features
 
@@ -22,7 +23,6 @@ LARGEST_CLUSTER = 100
 SETTLED = 1e-3  # a cluster stops growing at this p-value, or at alpha if that is smaller
 UNBEATEN = 0.5
 TEMPERATURE = 8.0  # flattens the likelihood of substitutes, so that their average follows the noise only a little
-USUAL_ALPHA = 0.05  # the cluster at this level is the one that a second search must avoid
 MOST_RECHOSEN = 8
 PLAUSIBLE_LOSS = 10.0  # of deviance
 

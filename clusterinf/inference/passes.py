@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clusterinf.arrays import Ints, Mask
+from clusterinf.inference.effects import Effects
 from clusterinf.inference.layer_tests import (
     Evidence,
     Guard,
@@ -15,6 +16,7 @@ from clusterinf.inference.layer_tests import (
     published_tests,
     read_layers,
 )
+from clusterinf.inference.totals import doubt_as_totals
 from clusterinf.inputs.design import Design
 from clusterinf.lasso.path import Problem, fit_path
 from clusterinf.lasso.selection import Scores
@@ -46,7 +48,7 @@ class Pass(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Layering:
-    """What the passes share. Without `rivals`, the tree's features and their nodes, the tests are as published."""
+    """What the passes share. Without `rivals`, the tests are as published."""
 
     design: Design
     tree: Tree
@@ -54,7 +56,7 @@ class Layering:
     scores: Scores
     n_lambdas: int
     max_groups: int
-    rivals: tuple[Features, Ints] | None
+    rivals: tuple[Features, Ints, Effects] | None  # the tree's features, their nodes, and the model on all rows
 
 
 def run_passes(layering: Layering, halves: Mask) -> list[Pass]:
@@ -71,7 +73,19 @@ def _run_pass(layering: Layering, selecting: Mask) -> Pass:
     if layering.rivals is None:
         tests = published_tests(tree, design.take(unseen), layers)
         return Pass(selecting, layers, tests, tests, [])
-    guard = Guard.of(tree, *layering.rivals, layering.scores, components)
-    evidence = [guard.test(layer, unseen) for layer in layers]
+    features, feature_nodes, effects = layering.rivals
+    guard = Guard.of(tree, features, feature_nodes, layering.scores, components)
+    evidence = _doubted_as_totals(tree, effects, [guard.test(layer, unseen) for layer in layers])
     search = [adjust_evidence(tree, [guard.test(layer, seen)]) for layer in layers]
     return Pass(selecting, layers, [adjust_evidence(tree, [each]) for each in evidence], search, evidence)
+
+
+def _doubted_as_totals(tree: Tree, effects: Effects, layers: list[Evidence]) -> list[Evidence]:
+    nodes, position = np.unique(np.concatenate([layer.nodes for layer in layers]), return_inverse=True)
+    least = np.ones(len(nodes))
+    np.minimum.at(least, position, np.concatenate([layer.pvalues for layer in layers]))
+    floors = doubt_as_totals(tree, effects, nodes, least)
+    return [
+        layer._replace(pvalues=np.maximum(layer.pvalues, floors[np.searchsorted(nodes, layer.nodes)]))
+        for layer in layers
+    ]

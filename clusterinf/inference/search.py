@@ -1,7 +1,6 @@
 """The search for the sparse model that fits all rows best, among a pool and a few diffuse directions."""
 
 from dataclasses import replace
-from functools import cache
 
 import numpy as np
 from scipy.special import stdtrit
@@ -34,9 +33,9 @@ class Search:
         surcharge = np.append(
             np.exp(CLUSTER_COST / n * (pool.stop - pool.start > 1)), [min(discount, 1)] * len(diffuse)
         )
-        row = cache(lambda place: values @ values[place])
+        self.known_products: dict[int, Floats] = {}
         self.stepwise = Stepwise(
-            lambda model: np.array([row(place) for place in model.tolist()]).reshape(len(model), len(values)),
+            self._products,
             np.einsum("ij,ij->i", values, values),
             values @ self.y,
             float(self.y @ self.y),
@@ -65,6 +64,11 @@ class Search:
 
     def residual(self, model: Ints) -> Floats:
         return self.y - self.stepwise.fit(model.tolist()).coef @ self.values[model]
+
+    def _products(self, model: Ints) -> Floats:
+        known, places = self.known_products, model.tolist()
+        known.update({place: self.values @ self.values[place] for place in places if place not in known})
+        return np.array([known[place] for place in places]).reshape(len(places), len(self.values))
 
 
 def _independent_rows(scores: Scores) -> int:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from clusterinf.errors import LARGEST_ALPHA, InputError, check_between, check_choice, check_count
+from clusterinf.inference.effects import find_effects
 from clusterinf.inference.multisplit import features_per_half
 from clusterinf.inference.passes import Layering, run_passes
 from clusterinf.inference.runner import check_jobs, run_plan, single_threaded_blas
@@ -84,7 +85,10 @@ def multilayer_selection(
 
     with single_threaded_blas():
         problem, scores = layered_problem(hierarchy, max_cluster_size), Scores.of(design)
-        rivals = None if published else tree_features(hierarchy, design.predictors)
+        rivals = None
+        if not published:
+            features, nodes = tree_features(hierarchy, design.predictors)
+            rivals = features, nodes, find_effects(features, scores, features_per_half(n, k))
         layering = Layering(design, hierarchy, problem, scores, n_lambdas, max_groups, rivals)
         passes = run_plan(run_passes, layering, halves[:1] if published else halves, n_jobs, progress)
         settings = {"rule": rule, "n_pairs": n_pairs, "max_cluster_size": max_cluster_size, "max_groups": max_groups}

@@ -10,6 +10,7 @@ from clusterinf.inference.effects import find_effects
 from clusterinf.inference.multisplit import AGGREGATIONS, TESTS, Splitting, evaluate_nodes, features_per_half
 from clusterinf.inference.runner import check_jobs, single_threaded_blas
 from clusterinf.inference.splits import check_splittable, complementary_halves, resolve_seed
+from clusterinf.inference.totals import doubt_as_totals
 from clusterinf.inputs.design import prepare
 from clusterinf.lasso.selection import Scores
 from clusterinf.procedures.hierarchy import tree_and_rows
@@ -85,6 +86,7 @@ def cluster_significance(
         effects = find_effects(features, scores, q)
         splitting = Splitting(hierarchy, features, nodes, effects.pool.raw, scores, q, test)
         tests = evaluate_nodes(splitting, halves, aggregation, n_jobs, progress)
+        tests = tests.at_least(doubt_as_totals(hierarchy, effects, tests.nodes, tests.adjusted), hierarchy)
         chains = narrowing.narrow(design.family, features, effects, alpha) if narrow else []
         return SignificanceResult(
             design,
