@@ -33,9 +33,8 @@ class Search:
         surcharge = np.append(
             np.exp(CLUSTER_COST / n * (pool.stop - pool.start > 1)), [min(discount, 1)] * len(diffuse)
         )
-        self.known_products: dict[int, Floats] = {}
         self.stepwise = Stepwise(
-            self._products,
+            _Products(values),
             np.einsum("ij,ij->i", values, values),
             values @ self.y,
             float(self.y @ self.y),
@@ -65,10 +64,18 @@ class Search:
     def residual(self, model: Ints) -> Floats:
         return self.y - self.stepwise.fit(model.tolist()).coef @ self.values[model]
 
-    def _products(self, model: Ints) -> Floats:
-        known, places = self.known_products, model.tolist()
-        known.update({place: self.values @ self.values[place] for place in places if place not in known})
-        return np.array([known[place] for place in places]).reshape(len(places), len(self.values))
+
+class _Products:
+    """The inner products of some rows with all, each computed when it is first needed."""
+
+    def __init__(self, values: Floats) -> None:
+        self.values = values
+        self.known: dict[int, Floats] = {}
+
+    def __call__(self, model: Ints) -> Floats:
+        values, known, places = self.values, self.known, model.tolist()
+        known.update({place: values @ values[place] for place in places if place not in known})
+        return np.array([known[place] for place in places]).reshape(len(places), len(values))
 
 
 def _independent_rows(scores: Scores) -> int:
