@@ -18,9 +18,11 @@ def doubt_as_totals(tree: Tree, effects: Effects, nodes: Ints, pvalues: Floats) 
     pool, scores, places = effects.pool.raw, effects.scores, effects.places
     start, stop = tree.layout.start[nodes, None], tree.layout.stop[nodes, None]
     holds = (start <= pool.start[places]) & (pool.stop[places] <= stop)
+    holds &= holds.sum(axis=1, keepdims=True) == 1
+    signs = np.sign(effects.search.stepwise.fit(effects.model.tolist()).coef)
     floors, cost = np.zeros(len(nodes)), Chance.of(len(scores.residual), tree.n_leaves).cost
     for k, place in enumerate(places):
-        holders = np.flatnonzero(holds[:, k] & (holds.sum(axis=1) == 1))
+        holders = np.flatnonzero(holds[:, k])
         if not len(holders):
             continue
         aim = holders[np.lexsort((tree.sizes[nodes[holders]], pvalues[holders] > USUAL_ALPHA))[0]]
@@ -31,8 +33,7 @@ def doubt_as_totals(tree: Tree, effects: Effects, nodes: Ints, pvalues: Floats) 
         model = np.concatenate(
             [scores.adjusters, effects.search.values[np.delete(effects.model, k)], pool.values[parts]]
         )
-        sign = np.sign(effects.search.stepwise.fit(effects.model.tolist()).coef[k])
-        t, df = cautious_t(*residuals(model, sign * pool.values[place], scores.residual), scores.groups)
+        t, df = cautious_t(*residuals(model, signs[k] * pool.values[place], scores.residual), scores.groups)
         has_part = ((start[holders] <= pool.start[parts]) & (pool.start[parts] < stop[holders])).any(axis=1)
         floors[holders[~has_part]] = min(stdtr(max(df, 1), -t) / IMITATION_SHARE, 1)
     return floors
